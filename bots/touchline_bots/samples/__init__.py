@@ -1,0 +1,1 @@
+"""The sample bots, from weakest to strongest: random, greedy and search."""

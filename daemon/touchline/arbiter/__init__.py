@@ -1,0 +1,1 @@
+"""One game between two bots: their processes and sockets, clocks, forfeits and the record."""

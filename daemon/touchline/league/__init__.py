@@ -1,0 +1,1 @@
+"""Many games: who meets whom, where they play, the store, and what the results say."""

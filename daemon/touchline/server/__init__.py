@@ -1,0 +1,1 @@
+"""The referee as a server: the commands of `touchline serve`, over stdin and TCP."""

@@ -1,0 +1,1 @@
+"""The web page: standings, live games, replays, and play against a bot."""
