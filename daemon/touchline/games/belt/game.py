@@ -1,0 +1,163 @@
+"""The course of a game of Belt: who may take what, the supply and the end."""
+
+from typing import Any
+
+from ..errors import IllegalMove
+from ..game import Game
+from ..options import Options, Rules
+from .board import Board
+from .geometry import DIAMETER, Point, format_point, free_region, on_board, parse_point
+from .menu import build_menu
+from .notation import Relocation, parse_turn
+
+# A relocation that was made, and the colour that the piece had on the board before it.
+Step = tuple[Point | None, Point | None, str]
+
+
+class Belt(Game):
+    """Options: `size`, `pieces`, `recolor` and `limit`.
+
+    Methods take and give points as text, like `3.5,4.25`; `touchline.games.belt.geometry` has the
+    same geometry in integers.
+    """
+
+    name = "belt"
+
+    size: int
+    """The side of the board, in piece diameters."""
+    supply: int
+    """How many pieces are off the board."""
+
+    def _read_options(self, options: Options) -> None:
+        size = options.number("size", 19, 4, 40)
+        options.number("pieces", 152 * size**2 // 361, 1, 700)
+        options.word("recolor", "on", "off")
+
+    def _set_up(self) -> None:
+        self.size = int(self.rules["size"])
+        self.supply = int(self.rules["pieces"])
+        self._recolor = self.rules["recolor"] == "on"
+        self._board = Board(self.size)
+
+    def _unshare(self) -> None:
+        self._board = self._board.copy()
+
+    # Moves
+
+    def _parse(self, move: str) -> tuple[str, list[Relocation]]:
+        return parse_turn(move)
+
+    def _apply(self, action: list[Relocation], mover: str) -> tuple[Step, ...]:
+        if len(action) > 2:
+            raise IllegalMove("too-many", "a turn is one or two relocations")
+        steps: tuple[Step, ...] = ()
+        try:
+            for source, target in action:
+                steps += (self._relocate(source, target, mover),)
+        except IllegalMove:
+            self._revert(steps, mover)
+            raise
+        self._end_turn(mover)
+        return steps
+
+    def _relocate(self, source: Point | None, target: Point | None, mover: str) -> Step:
+        board = self._board
+        colour = board.colours.get(source) if source else mover
+        if source is None:
+            if not self.supply:
+                raise IllegalMove("supply-empty", "every piece is on the board")
+        elif colour is None:
+            raise IllegalMove("no-piece", f"no piece has its centre at {format_point(source)}")
+        elif colour != mover and not board.is_belted(source):
+            raise IllegalMove("not-belted", f"the {colour} piece at {format_point(source)} is safe")
+        assert colour
+        if target:
+            if not on_board(target, self.size):
+                raise IllegalMove(
+                    "off-board",
+                    f"{format_point(target)} is outside 0.5 to {self.size - 1}.5",
+                )
+            if other := board.obstacle(target, source):
+                raise IllegalMove(
+                    "overlap", f"{format_point(target)} is less than 1 from {format_point(other)}"
+                )
+        self._shift(source, target, mover if self._recolor else colour)
+        return source, target, colour
+
+    def _shift(self, source: Point | None, target: Point | None, colour: str) -> None:
+        if source:
+            self._board.lift(source)
+        else:
+            self.supply -= 1
+        if target:
+            self._board.put(target, colour)
+        else:
+            self.supply += 1
+
+    def _revert(self, memo: tuple[Step, ...], mover: str) -> None:
+        for source, target, colour in reversed(memo):
+            self._shift(target, source, colour)
+
+    def _can_act(self, colour: str) -> bool:
+        board = self._board
+        return bool(self.supply or board.counts[colour]) or any(map(board.is_belted, board.colours))
+
+    # Looking
+
+    def pieces(self, colour: str) -> list[str]:
+        """The centres of the pieces that show this colour, sorted by x and then y."""
+        return [format_point(piece) for piece in self._board.pieces(colour)]
+
+    _occupied_by = pieces
+
+    @property
+    def belted(self) -> list[str]:
+        """The belted pieces of either colour."""
+        return [format_point(piece) for piece in self._board.belted()]
+
+    def is_free(self, point: str) -> bool:
+        """Whether a piece could be put here."""
+        centre = parse_point(point)
+        return on_board(centre, self.size) and not self._board.obstacle(centre)
+
+    def is_belted(self, point: str) -> bool:
+        """Whether the piece here is belted, or a piece put here would be."""
+        return self._board.is_belted(parse_point(point))
+
+    def neighbours(self, point: str) -> list[str]:
+        """The pieces in range of this point, other than grey and a piece on the point itself."""
+        return [format_point(piece) for piece in sorted(self._board.neighbours(parse_point(point)))]
+
+    def legal_moves(self) -> list[str]:
+        """A menu of up to 128 legal turns: captures, then placements spread over the free space."""
+        if self.to_move is None:
+            return []
+        return build_menu(self._board, self.to_move, self.supply, recolor=self._recolor)
+
+    def score(self) -> tuple[float, float]:
+        """The pieces of each colour on the board."""
+        return float(self._board.counts["black"]), float(self._board.counts["white"])
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"supply": self.supply, "belted": self.belted}
+
+    def free_space(self) -> str:
+        import shapely
+
+        region = free_region(self._board.colours, self.size)
+        in_diameters = shapely.transform(region, lambda points: points / DIAMETER)
+        return str(shapely.to_wkt(in_diameters, rounding_precision=3))
+
+    def showboard(self) -> str:
+        from .drawing import draw_text
+
+        return draw_text(self)
+
+    def svg(self) -> str:
+        from .drawing import draw_svg
+
+        return draw_svg(self)
+
+    @classmethod
+    def match_limit(cls, rules: Rules) -> int:
+        return 400

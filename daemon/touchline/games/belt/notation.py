@@ -1,0 +1,48 @@
+"""Belt turns as text."""
+
+import re
+
+from ..errors import MalformedMove, quote
+from ..numerals import NUMBER
+from .geometry import Point, format_point, parse_point
+
+# From where to where; None is the supply.
+Relocation = tuple[Point | None, Point | None]
+
+_POINT = f"{NUMBER},{NUMBER}"
+_RELOCATION = f"(?:(?:off|{_POINT})>(?:off|{_POINT})|{_POINT})"
+
+
+def parse_turn(text: str) -> tuple[str, list[Relocation]]:
+    """The canonical turn and its relocations, of which three are enough to be too many."""
+    turn = text.lower()
+    if turn == "resign":
+        return turn, []
+    parts = turn.split(";", 3)
+    # A surplus can be a megabyte long, and all that matters is whether it is well-formed.
+    if len(parts) > 3 and not re.fullmatch(f"{_RELOCATION}(?:;{_RELOCATION})*+", parts.pop()):
+        raise _malformed(text)
+    relocations = []
+    written = []
+    for part in parts:
+        start, arrow, end = part.rpartition(">")
+        try:
+            source = parse_point(start) if arrow and start != "off" else None
+            target = None if arrow and end == "off" else parse_point(end)
+        except MalformedMove:
+            raise _malformed(text) from None
+        relocations.append((source, target))
+        written.append(format_relocation(source, target))
+    return ";".join(written), relocations
+
+
+def format_relocation(source: Point | None, target: Point | None) -> str:
+    start = format_point(source) if source else "off"
+    return f"{start}>{format_point(target) if target else 'off'}"
+
+
+def _malformed(text: str) -> MalformedMove:
+    return MalformedMove(
+        f"{quote(text)} is not a Belt move: use FROM>TO or two of them joined by ';',"
+        " where a place is off, or x,y with at most three decimals"
+    )

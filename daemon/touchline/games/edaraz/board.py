@@ -1,0 +1,183 @@
+"""Stones on the grid: life, capture, repetition and territory.
+
+Between moves every stone is alive, and all the shortcuts here rest on that. A new stone can kill
+only by cutting a line of sight. It cannot hurt its friends while it lives, since whoever looked
+through its cell now sees a living friend.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Self
+
+from ..errors import IllegalMove
+from .grid import Grid, Ray
+
+EMPTY, BLACK, WHITE = 0, 1, 2
+STONES = {"black": BLACK, "white": WHITE}
+
+# The mover, then the masks of the mover's stones and of the enemy's, at the end of a turn.
+Position = tuple[int, int, int]
+
+
+class Board:
+    """The stones twice over: cell by cell for local searches, and as masks for whole-board ones."""
+
+    __slots__ = ("at", "grid", "lenient", "lost", "masks", "seen")
+
+    def __init__(self, grid: Grid, *, lenient: bool) -> None:
+        self.grid = grid
+        self.lenient = lenient  # lifeline=before
+        self.at = bytearray(len(grid.bits))
+        self.masks = [0, 0, 0]  # by stone, as is `lost`
+        # Only a stone on a cell where its colour once lost one can bring back an earlier board.
+        # This merely spares work, so undo may leave too much in it.
+        self.lost = [0, 0, 0]
+        self.seen: set[Position] = set()
+
+    def copy(self) -> Self:
+        twin = type(self)(self.grid, lenient=self.lenient)
+        twin.at[:] = self.at
+        twin.masks[:] = self.masks
+        twin.lost[:] = self.lost
+        twin.seen |= self.seen
+        return twin
+
+    @property
+    def empty(self) -> int:
+        return self.grid.whole ^ self.masks[BLACK] ^ self.masks[WHITE]
+
+    def place(self, cell: int, stone: int) -> tuple[int, ...]:
+        """Place a stone, and return the cells of its captives. A refusal changes nothing."""
+        grid, at, masks = self.grid, self.at, self.masks
+        if at[cell]:
+            raise IllegalMove("occupied", f"{grid.names[cell]} holds a stone")
+        enemy = BLACK + WHITE - stone
+        on_edge = grid.on_edge[cell]
+
+        # Along each axis, find what lies at either end: a stone, or EMPTY for an open edge cell.
+        sees_edge = sees_friend = False
+        threatened = []
+        for ahead, behind in grid.axes[cell]:
+            front = back = EMPTY
+            for a in ahead:
+                if front := at[a]:
+                    break
+            else:
+                sees_edge = sees_edge or bool(ahead)
+            for b in behind:
+                if back := at[b]:
+                    break
+            else:
+                sees_edge = sees_edge or bool(behind)
+            if front == stone or back == stone:
+                sees_friend = True
+                if not on_edge:
+                    continue  # an enemy that looked this way saw nothing of use
+            if front == enemy:
+                threatened.append(a)
+            if back == enemy:
+                threatened.append(b)
+        if not (sees_edge or sees_friend):
+            raise self._no_lifeline(cell)
+
+        at[cell] = stone
+        # On the edge, the friends in sight may have lived by this very cell.
+        stranded = on_edge and not sees_edge and bool(self._dead_group(cell))
+        if stranded and not self.lenient:
+            at[cell] = EMPTY
+            raise self._no_lifeline(cell)
+        masks[stone] |= grid.bits[cell]
+
+        captives: tuple[int, ...] = ()
+        for other in threatened:
+            if other not in captives and (group := self._dead_group(other)):
+                captives += tuple(group)
+        if captives:
+            for other in captives:
+                at[other] = EMPTY
+            taken = grid.mask(captives)
+            masks[enemy] ^= taken
+            self.lost[enemy] |= taken
+
+        if stranded and self._dead_group(cell):
+            self.take_back(cell, captives)
+            raise IllegalMove("suicide", f"{grid.names[cell]} leaves its friends no lifeline")
+        if (stone, masks[stone], masks[enemy]) in self.seen:
+            self.take_back(cell, captives)
+            raise IllegalMove(
+                "repetition", f"{grid.names[cell]} repeats the board of an earlier turn of yours"
+            )
+        return captives
+
+    def take_back(self, cell: int, captives: tuple[int, ...]) -> None:
+        stone = self.at[cell]
+        self.at[cell] = EMPTY
+        self.masks[stone] ^= self.grid.bits[cell]
+        enemy = BLACK + WHITE - stone
+        for other in captives:
+            self.at[other] = enemy
+            self.masks[enemy] |= self.grid.bits[other]
+
+    def remember(self, stone: int) -> Position | None:
+        """Note the board at the end of this player's turn. Returns the note, if it is new."""
+        position = stone, self.masks[stone], self.masks[BLACK + WHITE - stone]
+        if position in self.seen:
+            return None
+        self.seen.add(position)
+        return position
+
+    def can_place(self, stone: int) -> bool:
+        grid, empty = self.grid, self.empty
+        # Nearly always, some interior cell lies right after a friend or an empty edge cell.
+        easy = (self.masks[stone] | grid.edge & empty) << 1 & grid.interior & empty
+        return bool(easy & ~self.lost[stone] or self.legal_cells(stone))
+
+    def legal_cells(self, stone: int) -> int:
+        grid, empty = self.grid, self.empty
+        see_edge = grid.in_sight(grid.edge & empty, empty)
+        legal = see_edge | grid.in_sight(self.masks[stone], empty)
+        doubtful = legal & (grid.edge & ~see_edge | self.lost[stone])
+        for cell in grid.members(doubtful):
+            try:
+                self.take_back(cell, self.place(cell, stone))
+            except IllegalMove:
+                legal ^= grid.bits[cell]
+        return legal
+
+    def territories(self) -> tuple[int, int]:
+        """The empty cells that only Black reaches, and those that only White reaches."""
+        black = self.grid.flood(self.masks[BLACK], self.empty)
+        white = self.grid.flood(self.masks[WHITE], self.empty)
+        return black & ~white, white & ~black
+
+    def lifelines(self, cell: int) -> Iterator[Ray]:
+        """This stone's lines of sight to an empty edge cell, or to a friend alive without it."""
+        for ray in self.grid.rays[cell]:
+            length = next((i for i, other in enumerate(ray, 1) if self.at[other]), None)
+            if length is None:
+                yield ray
+            elif self.at[friend := ray[length - 1]] == self.at[cell] and not self._dead_group(
+                friend, without=cell
+            ):
+                yield ray[:length]
+
+    def _dead_group(self, cell: int, without: int | None = None) -> Collection[int]:
+        """This stone and all the friends that it leans on, if they have no lifeline; else none."""
+        at, rays = self.at, self.grid.rays
+        stone = at[cell]
+        group = {cell}
+        unvisited = [cell]
+        while unvisited:
+            for ray in rays[unvisited.pop()]:
+                for other in ray:
+                    if found := at[other]:
+                        if found == stone and other not in group and other != without:
+                            group.add(other)
+                            unvisited.append(other)
+                        break
+                else:
+                    return ()
+        return group
+
+    def _no_lifeline(self, cell: int) -> IllegalMove:
+        name = self.grid.names[cell]
+        return IllegalMove("no-lifeline", f"{name} sees no empty edge cell and no living friend")

@@ -1,0 +1,111 @@
+"""The hexagon of cells: names, lines of sight and bit masks, worked out once for each size.
+
+A cell is the number `x * stride + y`, and a set of cells is an integer with those bits set. Each
+column ends in a spare bit, so a shift never wraps from one column into the next.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import compress
+from typing import TypeVar
+
+T = TypeVar("T")
+Ray = tuple[int, ...]
+
+_BITS_AS_BYTES = bytes.maketrans(b"01", b"\0\1")
+
+
+def count_cells(size: int) -> int:
+    return 3 * size * (size - 1) + 1
+
+
+class Grid:
+    """An empty board. `grid_of` shares one among all games of a size."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.stride = stride = 2 * size
+        self.steps = (1, stride, stride + 1)
+        span = range(2 * size - 1)
+        places = [(x, y) for x in span for y in span if abs(x - y) < size]
+        self.cells = {f"{chr(ord('a') + x)}{y + 1}": x * stride + y for x, y in places}
+
+        # These lists are indexed by cell, and have gaps where there is none.
+        slots = range(stride * len(span))
+        self.bits = [1 << cell for cell in slots]
+        self.names = [""] * len(slots)
+        for name, cell in self.cells.items():
+            self.names[cell] = name
+        self.whole = self.mask(self.cells.values())
+        self.interior = self.whole
+        for step in self.steps:
+            self.interior &= self.whole << step & self.whole >> step
+        self.edge = self.whole ^ self.interior
+        self.on_edge = [bool(self.edge & bit) for bit in self.bits]
+
+        self.rays: list[tuple[Ray, ...]] = [()] * len(slots)
+        """A cell's lines of sight, each up to its first edge cell; the shortest come first."""
+        self.axes: list[tuple[tuple[Ray, Ray], ...]] = [()] * len(slots)
+        """The same in three opposite pairs. A ray that leaves the board at once is empty."""
+        for cell in self.cells.values():
+            axes = tuple((self._ray(cell, step), self._ray(cell, -step)) for step in self.steps)
+            self.axes[cell] = axes
+            self.rays[cell] = tuple(sorted((r for axis in axes for r in axis if r), key=len))
+
+    def _ray(self, cell: int, step: int) -> Ray:
+        end = cell + step
+        if not (0 <= end < len(self.names) and self.names[end]):
+            return ()
+        while not self.on_edge[end]:
+            end += step
+        return tuple(range(cell + step, end + step, step))
+
+    def __reduce__(self) -> tuple[object, tuple[int]]:
+        return grid_of, (self.size,)
+
+    def coordinates(self, name: str) -> tuple[int, int]:
+        return divmod(self.cells[name], self.stride)
+
+    def mask(self, cells: Iterable[int]) -> int:
+        return sum(self.bits[cell] for cell in cells)
+
+    def members(self, mask: int) -> Iterator[int]:
+        return _select(range(len(self.bits)), mask)
+
+    def named(self, mask: int) -> list[str]:
+        """The names of these cells, sorted by x and then y."""
+        return list(_select(self.names, mask))
+
+    def in_sight(self, sources: int, empty: int) -> int:
+        """The empty cells that see one of `sources` across empty cells."""
+        seen = 0
+        for step in self.steps:
+            # Each round doubles how far the light has travelled, up and down the axis.
+            up, down = sources << step & empty, sources >> step & empty
+            clear_up = clear_down = empty
+            for _ in range((self.stride - 3).bit_length()):
+                up |= up << step & clear_up
+                down |= down >> step & clear_down
+                clear_up &= clear_up << step
+                clear_down &= clear_down >> step
+                step *= 2
+            seen |= up | down
+        return seen
+
+    def flood(self, sources: int, empty: int) -> int:
+        """The empty cells that a path of empty cells joins to one of `sources`."""
+        a, b, c = self.steps
+        dry, wave = empty, sources
+        while wave:
+            wave = (wave << a | wave >> a | wave << b | wave >> b | wave << c | wave >> c) & dry
+            dry ^= wave
+        return empty ^ dry
+
+
+def _select(items: Sequence[T], mask: int) -> Iterator[T]:
+    return compress(items, f"{mask:b}"[::-1].encode().translate(_BITS_AS_BYTES))
+
+
+@cache
+def grid_of(size: int) -> Grid:
+    return Grid(size)
