@@ -1,0 +1,164 @@
+"""A Belt board as text and as a picture."""
+
+from collections.abc import Iterator
+
+from ..picture import ACCENT, FAINT_INK, WIDTH, WOOD, Attributes, disc, frame, group, label, tag
+from .game import Belt
+from .geometry import DIAMETER, format_point, in_range, parse_point, touches_grey
+from .notation import parse_turn
+
+_COLOURS = ("black", "white")
+_GREY = "#8d8f94"
+_GREY_BAND = "#cdc9c0"
+_BELT = "#1f7fe0"
+_RANGE = "#0b7a5c"
+
+# Characters to a diameter. Two pieces in one row are then three columns apart at least, so each
+# has room for its brackets.
+_COLUMNS, _ROWS = 4, 2
+
+
+def draw_text(game: Belt) -> str:
+    """Black is `X` and White `O`, in brackets if belted. Dots mark the even coordinates."""
+    size, belted = game.size, set(game.belted)
+    rows = [[" "] * (size * _COLUMNS + 1) for _ in range(size * _ROWS)]
+    for y in range(2, size, 2):
+        for x in range(2, size, 2):
+            rows[y * _ROWS][x * _COLUMNS] = "."
+    for colour, letter in zip(_COLOURS, "XO", strict=True):
+        for piece in game.pieces(colour):
+            x, y = parse_point(piece)
+            row = rows[(y * _ROWS + DIAMETER // 2) // DIAMETER]
+            column = (x * _COLUMNS + DIAMETER // 2) // DIAMETER
+            row[column - 1 : column + 2] = f"({letter})" if piece in belted else f" {letter} "
+
+    rim = f"  +{'-' * (size * _COLUMNS - 1)}+"
+    lines = [game.caption, rim]
+    for n in range(size * _ROWS - 1, 0, -1):
+        lines.append(f"{'' if n % _ROWS else n // _ROWS:>2}|{''.join(rows[n][1:-1])}|")
+    black, white = game.score()
+    lines += [
+        rim,
+        "  0" + "".join(f"{x:>{_COLUMNS}}" for x in range(1, size + 1)),
+        f"X black {black:g}   O white {white:g}   supply {game.supply}   ( ) belted",
+    ]
+    return "\n".join(lines)
+
+
+def draw_svg(game: Belt, explain: str | None = None) -> str:
+    """The picture, with the range of the piece on `explain` and its links, if that is given.
+
+    `rect.board` is exactly the board. A click at the fractions (u, v) of its box, from the top
+    left, is the point `u * size, (1 - v) * size`; the root has `data-size`. A piece is a `g` of the
+    classes `piece`, `black` or `white`, and perhaps `belted` and `last`, and carries `data-point`.
+    """
+    unit = WIDTH / game.size
+    inner = {"x": unit, "y": unit, "width": WIDTH - 2 * unit, "height": WIDTH - 2 * unit}
+    whole = {"x": 0, "y": 0, "width": WIDTH, "height": WIDTH}
+    rim = {"x": -2.5, "y": -2.5, "width": WIDTH + 5, "height": WIDTH + 5}
+    board = [
+        tag("rect", "grey-rim", **rim, rx=2, fill="none", stroke=_GREY, stroke_width=5),
+        tag("rect", "board grey-band", **whole, fill=_GREY_BAND),
+        tag("rect", "inner", **inner, fill=WOOD, stroke=_GREY, stroke_dasharray="5 4"),
+        group("coordinates", _coordinates(game.size), fill=FAINT_INK, font_size=13),
+        group("pieces", _pieces(game)),
+        group("moves", _lifted(game), fill="none", stroke=ACCENT, stroke_width=unit / 24),
+        group(
+            "range",
+            _range(game, explain) if explain else (),
+            fill="none",
+            stroke=_RANGE,
+            stroke_width=unit / 28,
+            stroke_linecap="round",
+        ),
+    ]
+    footer = [
+        tag("rect", "supply", x=-122, y=-17, width=244, height=34, rx=17, fill=WOOD),
+        label("supply", f"Supply {game.supply}", -56, 0),
+        _belt_mark(30, 0, 15),
+        label("key", "belted", 48, 0, text_anchor="start"),
+    ]
+    return frame(game, WIDTH + 4, board, footer)
+
+
+def _place(game: Belt, point: str) -> tuple[float, float]:
+    x, y = parse_point(point)
+    scale = WIDTH / (game.size * DIAMETER)
+    return x * scale, WIDTH - y * scale
+
+
+def _coordinates(size: int) -> Iterator[str]:
+    for n in range(0, size + 1, 1 if size <= 24 else 2):
+        along = n * WIDTH / size
+        yield label("coordinate", str(n), along, WIDTH + 17)
+        yield label("coordinate", str(n), -11, WIDTH - along, text_anchor="end")
+
+
+def _last_turn(game: Belt) -> tuple[list[str], list[str]]:
+    """Where the last turn took pieces from, and where it put them."""
+    relocations = parse_turn(game.history[-1].partition(" ")[2])[1] if game.history else []
+    return (
+        [format_point(source) for source, _ in relocations if source],
+        [format_point(target) for _, target in relocations if target],
+    )
+
+
+def _pieces(game: Belt) -> Iterator[str]:
+    radius = WIDTH / game.size / 2
+    belted, (_, fresh) = set(game.belted), _last_turn(game)
+    for colour in _COLOURS:
+        for piece in game.pieces(colour):
+            x, y = _place(game, piece)
+            kind = f"piece {colour}"
+            parts = [
+                disc("face", colour, x, y, radius - 0.5),
+                tag("circle", "dot", cx=x, cy=y, r=radius / 4, fill=_GREY),
+            ]
+            if piece in belted:
+                kind += " belted"
+                parts.append(_belt_mark(x, y, radius))
+            if piece in fresh:
+                kind += " last"
+                ring: Attributes = {"fill": "none", "stroke": ACCENT, "stroke_width": radius / 6}
+                parts.append(tag("circle", "last-mark", cx=x, cy=y, r=radius / 3, **ring))
+            yield tag("g", kind, *parts, data_point=piece)
+
+
+def _belt_mark(x: float, y: float, radius: float) -> str:
+    """A ring of eight links, which shows on either face and without colour."""
+    r = 0.7 * radius
+    links = f"{0.55 * r:.2f} {0.2354 * r:.2f}"  # together an eighth of the circle
+    look: Attributes = {"fill": "none", "stroke": _BELT, "stroke_width": radius / 4.5}
+    return tag("circle", "belt", cx=x, cy=y, r=r, **look, stroke_dasharray=links)
+
+
+def _lifted(game: Belt) -> Iterator[str]:
+    """The outline of each piece that the last turn took away."""
+    radius = WIDTH / game.size / 2
+    sources, targets = _last_turn(game)
+    for source in sources:
+        if source not in targets:
+            x, y = _place(game, source)
+            dots = f"{radius / 6:.2f}"
+            yield tag("circle", "lifted", cx=x, cy=y, r=0.9 * radius, stroke_dasharray=dots)
+
+
+def _range(game: Belt, piece: str) -> Iterator[str]:
+    """A piece's range, and a line between each two pieces in it that are in range of each other."""
+    unit = WIDTH / game.size
+    x, y = _place(game, piece)
+    yield tag("circle", "reach", cx=x, cy=y, r=1.5 * unit, fill=_RANGE, fill_opacity=0.07)
+    members = game.neighbours(piece)
+    grey = touches_grey(parse_point(piece), game.size)
+    for index, member in enumerate(members):
+        x, y = _place(game, member)
+        ends = [
+            _place(game, other)
+            for other in members[:index]
+            if in_range(parse_point(member), parse_point(other))
+        ]
+        if grey and touches_grey(parse_point(member), game.size):
+            sides = [(x, (0, y)), (WIDTH - x, (WIDTH, y)), (y, (x, 0)), (WIDTH - y, (x, WIDTH))]
+            ends.append(min(sides)[1])
+        for x2, y2 in ends:
+            yield tag("line", "link", x1=x, y1=y, x2=x2, y2=y2)

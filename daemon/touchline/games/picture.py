@@ -1,0 +1,83 @@
+"""What the games' SVG pictures have in common: the palette, the frame and the score line.
+
+A picture is meant to be pasted into a page, any number of times. So it has no ids, styles or
+scripts, and its colours are presentation attributes, which any CSS rule overrides.
+"""
+
+from collections.abc import Iterable
+from html import escape
+
+from .game import Game
+
+Attributes = dict[str, float | str]
+
+WIDTH = 640
+"""A board spans x from 0 to WIDTH, and starts at y = 0."""
+
+PAPER = "#faf7f0"
+INK = "#26221c"
+FAINT_INK = "#6f6656"
+WOOD = "#ecd3a0"
+ACCENT = "#c8371f"
+FILL = {"black": "#1f2024", "white": "#ffffff"}
+
+_SIDE, _HEAD, _FOOT = 36, 58, 76
+
+
+def tag(name: str, kind: str, *children: str, **attributes: float | str) -> str:
+    """An element of the class `kind`. Write `stroke_width` for `stroke-width`."""
+    words = [name, f'class="{kind}"']
+    for key, value in attributes.items():
+        written = escape(value) if isinstance(value, str) else f"{round(value, 2):g}"
+        words.append(f'{key.replace("_", "-")}="{written}"')
+    start = " ".join(words)
+    return f"<{start}>{''.join(children)}</{name}>" if children else f"<{start}/>"
+
+
+def group(kind: str, children: Iterable[str], **attributes: float | str) -> str:
+    return tag("g", kind, *(f"\n{child}" for child in children), **attributes)
+
+
+def label(kind: str, text: str, x: float, y: float, **attributes: float | str) -> str:
+    """Text that is centred on the height `y`."""
+    return tag("text", kind, escape(text), x=x, y=y, dy="0.35em", **attributes)
+
+
+def disc(kind: str, colour: str, x: float, y: float, r: float, **attributes: float | str) -> str:
+    """A stone or piece."""
+    look: Attributes = {"fill": FILL[colour], "stroke": INK, "stroke_width": min(1.2, r / 10)}
+    return tag("circle", f"{kind} {colour}", cx=x, cy=y, r=r, **attributes, **look)
+
+
+def frame(game: Game, height: float, board: Iterable[str], footer: Iterable[str]) -> str:
+    """The whole picture. `footer` goes between the scores, with its origin in the middle."""
+    black, white = game.score()
+    box = {"width": WIDTH + 2 * _SIDE, "height": round(height) + _HEAD + _FOOT}
+    scores = [
+        disc("key", "black", 10 - WIDTH / 2, 0, 10),
+        label("score black", f"Black {black:g}", 28 - WIDTH / 2, 0, text_anchor="start"),
+        disc("key", "white", WIDTH / 2 - 10, 0, 10),
+        label("score white", f"White {white:g}", WIDTH / 2 - 28, 0, text_anchor="end"),
+    ]
+    parts = [
+        tag("rect", "paper", x=-_SIDE, y=-_HEAD, **box, rx=12, fill=PAPER),
+        label("caption", game.caption, WIDTH / 2, 26 - _HEAD, font_size=19, font_weight=600),
+        *board,
+        group("footer", [*scores, *footer], transform=f"translate({WIDTH // 2} {height + 48:.0f})"),
+    ]
+    return tag(
+        "svg",
+        f"touchline {game.name}",
+        *(f"\n{part}" for part in parts),
+        "\n",
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"{-_SIDE} {-_HEAD} {box['width']} {box['height']}",
+        **box,
+        role="img",
+        aria_label=game.caption,
+        data_size=game.rules["size"],
+        font_family="system-ui, sans-serif",
+        font_size=16,
+        text_anchor="middle",
+        fill=INK,
+    )
