@@ -62,25 +62,22 @@ class Belt(Game):
 
     def _relocate(self, source: Point | None, target: Point | None, mover: str) -> Step:
         board = self._board
-        colour = board.colours.get(source) if source else mover
+        colour = board.colours.get(source, mover) if source else mover
         if source is None:
             if not self.supply:
                 raise IllegalMove("supply-empty", "every piece is on the board")
-        elif colour is None:
+        elif source not in board.colours:
             raise IllegalMove("no-piece", f"no piece has its centre at {format_point(source)}")
         elif colour != mover and not board.is_belted(source):
-            raise IllegalMove("not-belted", f"the {colour} piece at {format_point(source)} is safe")
-        assert colour
+            cause = f"{format_point(source)} is {colour}, and the pieces in its range are no belt"
+            raise IllegalMove("not-belted", cause)
         if target:
             if not on_board(target, self.size):
-                raise IllegalMove(
-                    "off-board",
-                    f"{format_point(target)} is outside 0.5 to {self.size - 1}.5",
-                )
+                cause = f"{format_point(target)} is not within 0.5 to {self.size - 1}.5 both ways"
+                raise IllegalMove("off-board", cause)
             if other := board.obstacle(target, source):
-                raise IllegalMove(
-                    "overlap", f"{format_point(target)} is less than 1 from {format_point(other)}"
-                )
+                cause = f"{format_point(target)} is less than 1 from {format_point(other)}"
+                raise IllegalMove("overlap", cause)
         self._shift(source, target, mover if self._recolor else colour)
         return source, target, colour
 

@@ -81,8 +81,10 @@ def is_belt(group: Sequence[Point], size: int, *, grey: bool) -> bool:
     for member in group:
         links = int(grey and touches_grey(member, size))
         grey_links += links
-        for other in group:
-            if other is not member and in_range(member, other):
+        x, y = member
+        for other_x, other_y in group:
+            dx, dy = other_x - x, other_y - y
+            if 0 < dx * dx + dy * dy < RANGE * RANGE:
                 links += 1
                 if links == 2:
                     break

@@ -12,7 +12,6 @@ from math import isqrt
 from ..players import opponent
 from .board import Board
 from .geometry import DIAMETER, RADIUS, Point, format_point
-from .notation import format_relocation
 
 MENU_LENGTH = 128
 
@@ -24,24 +23,30 @@ _BITS_AS_BYTES = bytes.maketrans(b"01", b"\0\1")
 def build_menu(board: Board, mover: str, supply: int, *, recolor: bool) -> list[str]:
     """Captures, then placements; on a jammed board, turns that change nothing."""
     prey = [piece for piece in board.pieces(opponent(mover)) if board.is_belted(piece)]
-    menu = _captures(prey, recolor=recolor)[: MENU_LENGTH // 2]
+    targets = [format_point(piece) for piece in prey]
+    if recolor:
+        # Belts ignore colour, so turning a piece over never spoils the other relocation.
+        flips = [f"{target}>{target}" for target in targets]
+        captures = flips + [f"{a};{b}" for a, b in pairwise(flips)]
+    else:
+        captures = [f"{target}>off;off>{target}" for target in targets]
+    del captures[MENU_LENGTH // 2 :]
 
-    sources: list[Point | None] = [None] if supply else [*(board.pieces(mover) or prey)]
-    places = _free_places(board.colours, board.size, MENU_LENGTH - len(menu))
+    sources = ["off"] if supply else [format_point(p) for p in board.pieces(mover) or prey]
+    free = _free_places(board.colours, board.size, MENU_LENGTH - len(captures))
     # Both lists run from left to right, so start from the middle of one to get pieces moving.
     middle = len(sources) // 2
-    menu += map(format_relocation, cycle(sources[middle:] + sources[:middle]), places)
-    return menu or [format_relocation(source, source) for source in sources[:MENU_LENGTH]]
-
-
-def _captures(prey: list[Point], *, recolor: bool) -> list[str]:
-    """Turns that turn belted enemies over where they lie."""
-    points = [format_point(piece) for piece in prey]
-    if not recolor:
-        return [f"{point}>off;off>{point}" for point in points]
-    flips = [f"{point}>{point}" for point in points]
-    # Belts ignore colour, so one flip never spoils another.
-    return flips + [f"{a};{b}" for a, b in pairwise(flips)]
+    rotated = cycle(sources[middle:] + sources[:middle])
+    placements = []
+    for index, (source, place) in enumerate(zip(rotated, map(format_point, free), strict=False)):
+        # One placement in three captures as well, or a blind player would hardly ever capture.
+        if targets and index % 3 == 2:
+            target = targets[index // 3 % len(targets)]
+            lead = f"{target}>{target};{source}" if recolor else f"{target}>off;off"
+            captures.append(f"{lead}>{place}")
+        else:
+            placements.append(f"{source}>{place}")
+    return captures + placements or [f"{source}>{source}" for source in sources[:MENU_LENGTH]]
 
 
 def _free_places(pieces: Iterable[Point], size: int, wanted: int) -> list[Point]:

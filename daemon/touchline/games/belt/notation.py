@@ -32,13 +32,10 @@ def parse_turn(text: str) -> tuple[str, list[Relocation]]:
         except MalformedMove:
             raise _malformed(text) from None
         relocations.append((source, target))
-        written.append(format_relocation(source, target))
+        start = format_point(source) if source else "off"
+        end = format_point(target) if target else "off"
+        written.append(f"{start}>{end}")
     return ";".join(written), relocations
-
-
-def format_relocation(source: Point | None, target: Point | None) -> str:
-    start = format_point(source) if source else "off"
-    return f"{start}>{format_point(target) if target else 'off'}"
 
 
 def _malformed(text: str) -> MalformedMove:

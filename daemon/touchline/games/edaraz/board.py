@@ -14,9 +14,6 @@ from .grid import Grid, Ray
 EMPTY, BLACK, WHITE = 0, 1, 2
 STONES = {"black": BLACK, "white": WHITE}
 
-# The mover, then the masks of the mover's stones and of the enemy's, at the end of a turn.
-Position = tuple[int, int, int]
-
 
 class Board:
     """The stones twice over: cell by cell for local searches, and as masks for whole-board ones."""
@@ -31,14 +28,15 @@ class Board:
         # Only a stone on a cell where its colour once lost one can bring back an earlier board.
         # This merely spares work, so undo may leave too much in it.
         self.lost = [0, 0, 0]
-        self.seen: set[Position] = set()
+        # The boards at the end of each colour's turns: from its stones, to the enemy's with them.
+        self.seen: dict[int, dict[int, tuple[int, ...]]] = {BLACK: {}, WHITE: {}}
 
     def copy(self) -> Self:
         twin = type(self)(self.grid, lenient=self.lenient)
         twin.at[:] = self.at
         twin.masks[:] = self.masks
         twin.lost[:] = self.lost
-        twin.seen |= self.seen
+        twin.seen = {stone: boards.copy() for stone, boards in self.seen.items()}
         return twin
 
     @property
@@ -101,7 +99,7 @@ class Board:
         if stranded and self._dead_group(cell):
             self.take_back(cell, captives)
             raise IllegalMove("suicide", f"{grid.names[cell]} leaves its friends no lifeline")
-        if (stone, masks[stone], masks[enemy]) in self.seen:
+        if masks[enemy] in self.seen[stone].get(masks[stone], ()):
             self.take_back(cell, captives)
             raise IllegalMove(
                 "repetition", f"{grid.names[cell]} repeats the board of an earlier turn of yours"
@@ -117,13 +115,20 @@ class Board:
             self.at[other] = enemy
             self.masks[enemy] |= self.grid.bits[other]
 
-    def remember(self, stone: int) -> Position | None:
-        """Note the board at the end of this player's turn. Returns the note, if it is new."""
-        position = stone, self.masks[stone], self.masks[BLACK + WHITE - stone]
-        if position in self.seen:
-            return None
-        self.seen.add(position)
-        return position
+    def remember(self, stone: int) -> bool:
+        """Note the board at the end of this player's turn, and say whether it is new."""
+        seen, ours, theirs = self.seen[stone], self.masks[stone], self.masks[BLACK + WHITE - stone]
+        earlier = seen.get(ours, ())
+        if theirs in earlier:
+            return False
+        seen[ours] = (*earlier, theirs)
+        return True
+
+    def forget(self, stone: int) -> None:
+        """Undo a `remember` that found the board new."""
+        seen, ours = self.seen[stone], self.masks[stone]
+        if earlier := seen.pop(ours)[:-1]:
+            seen[ours] = earlier
 
     def can_place(self, stone: int) -> bool:
         grid, empty = self.grid, self.empty
@@ -134,14 +139,28 @@ class Board:
     def legal_cells(self, stone: int) -> int:
         grid, empty = self.grid, self.empty
         see_edge = grid.in_sight(grid.edge & empty, empty)
-        legal = see_edge | grid.in_sight(self.masks[stone], empty)
-        doubtful = legal & (grid.edge & ~see_edge | self.lost[stone])
-        for cell in grid.members(doubtful):
-            try:
-                self.take_back(cell, self.place(cell, stone))
-            except IllegalMove:
-                legal ^= grid.bits[cell]
+        ours, seen = self.masks[stone], self.seen[stone]
+        legal = see_edge | grid.in_sight(ours, empty)
+        leaning = legal & grid.edge & ~see_edge
+        for cell in grid.members(leaning | legal & self.lost[stone]):
+            bit = grid.bits[cell]
+            doubtful = ours | bit in seen or (leaning & bit and self._would_strand(cell, stone))
+            if doubtful and not self._allows(cell, stone):
+                legal ^= bit
         return legal
+
+    def _would_strand(self, cell: int, stone: int) -> bool:
+        self.at[cell] = stone
+        group = self._dead_group(cell)
+        self.at[cell] = EMPTY
+        return bool(group)
+
+    def _allows(self, cell: int, stone: int) -> bool:
+        try:
+            self.take_back(cell, self.place(cell, stone))
+        except IllegalMove:
+            return False
+        return True
 
     def territories(self) -> tuple[int, int]:
         """The empty cells that only Black reaches, and those that only White reaches."""
@@ -166,6 +185,7 @@ class Board:
         stone = at[cell]
         group = {cell}
         unvisited = [cell]
+        # Depth first, so that the order of the rays leads the search toward the nearest edge.
         while unvisited:
             for ray in rays[unvisited.pop()]:
                 for other in ray:

@@ -7,12 +7,12 @@ from ..game import Game
 from ..options import Options, Rules
 from ..outcome import Outcome
 from ..players import opponent
-from .board import BLACK, STONES, Board, Position
+from .board import BLACK, STONES, Board
 from .grid import count_cells, grid_of
 from .notation import Action, common_moves, parse_move
 
-# A move's cell (None unless it is a placement), its captives, and the position that it added.
-Memo = tuple[int | None, tuple[int, ...], Position | None]
+# A move's cell (None unless it is a placement), its captives, and whether it left a new board.
+Memo = tuple[int | None, tuple[int, ...], bool]
 
 # For each phase: its verbs other than `resign`, and its task in words.
 _PHASES = {
@@ -24,7 +24,7 @@ _PHASES = {
 }
 _DEFAULT_DECISIONS = {"offer": "komi:0", "choose": "side:white", "answer": "decline"}
 _PIE = ("offer", "choose")
-_NOTHING_PLACED: Memo = (None, (), None)
+_NOTHING_PLACED: Memo = (None, (), False)
 
 
 class Edaraz(Game):
@@ -106,24 +106,24 @@ class Edaraz(Game):
             # Black cannot get stuck here: with no white stone about, any empty interior cell is
             # legal, and only size 2 can run out of those, with edge cells to spare.
             if board.masks[BLACK].bit_count() != self.rules["handicap"]:
-                return cell, captives, None
+                return cell, captives, False
             self.phase = "play"
-        position = board.remember(stone)
+        is_new = board.remember(stone)
         self._end_turn(mover)
-        return cell, captives, position
+        return cell, captives, is_new
 
     def _release(self, mover: str) -> Memo:
         if not self._captives[mover]:
             raise IllegalMove("prison-empty", f"the prison holds no {opponent(mover)} stone")
         self._captives[mover] -= 1
-        position = self._board.remember(STONES[mover])
+        is_new = self._board.remember(STONES[mover])
         self._end_turn(mover)
-        return None, (), position
+        return None, (), is_new
 
     def _revert(self, memo: Memo, mover: str) -> None:
-        cell, captives, position = memo
-        if position:
-            self._board.seen.remove(position)
+        cell, captives, is_new = memo
+        if is_new:
+            self._board.forget(STONES[mover])
         if cell is not None:
             self._board.take_back(cell, captives)
             self._captives[mover] -= len(captives)
