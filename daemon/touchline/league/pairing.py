@@ -121,8 +121,11 @@ class Ladder:
         bot = max(free, key=urgency)
 
         def appeal(name: str) -> tuple[bool, bool, float]:
-            score = expected_score(rating[bot] - rating[name])
-            lesson = score * (1 - score) * (doubt[bot] + doubt[name])
+            # Take the two as close as their intervals allow. Otherwise a gap that chance has
+            # widened would keep apart the only bots whose games could close it.
+            joint_doubt = doubt[bot] + doubt[name]
+            score = expected_score(max(abs(rating[bot] - rating[name]) - joint_doubt**0.5, 0))
+            lesson = score * (1 - score) * joint_doubt
             return (
                 name not in self._linked.get(bot, ()),
                 not self._just_met(bot, name),
