@@ -32,6 +32,11 @@ def test_without_draws_the_normalized_test_is_walds_own_when_h1_is_exceeded(nelo
     assert Sprt(0, nelo).llr([20, 0, 980]) == pytest.approx(wald, abs=0.01)
 
 
+def test_results_beyond_two_wide_bounds_favour_the_nearer():
+    assert Sprt(550, 1050).llr([1, 1, 21, 1863, 1]) > UPPER
+    assert Sprt(-760, -570).llr([11, 2038, 0, 0, 0]) < LOWER
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_swapping_the_bots_negates_the_ratio(model):
     counts = [3, 40, 100, 61, 0]

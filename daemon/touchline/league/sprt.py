@@ -7,6 +7,7 @@ distribution that has its figure, and the test compares those two.
 
 import math
 from collections.abc import Sequence
+from operator import mul
 from typing import Literal, Self
 
 import msgspec
@@ -124,8 +125,11 @@ def _misfit_of_deficit(shares: Sequence[float], deficit: float) -> float:
     and the deviation, fit that, and move the guess to the fit's own mean and deviation.
     """
     scores = _scores(shares)
-    deviation = 0.5 / math.hypot(1, deficit)  # the first guess has only outright wins and losses
-    mean = 0.5 - deficit * deviation
+    mean, deviation = _moments(shares)
+    if 0.5 - mean <= deficit * deviation:
+        # The results fall short of the deficit. Outright wins and losses can reach any.
+        deviation = 0.5 / math.hypot(1, deficit)
+        mean = 0.5 - deficit * deviation
     pace, last_gap = 1.0, 0.0
     for _ in range(_MOST_STEPS):
         tangent = [
@@ -133,12 +137,8 @@ def _misfit_of_deficit(shares: Sequence[float], deficit: float) -> float:
             for score in scores
         ]
         misfit, fitted = _balance(shares, tangent)
-        fitted_mean = fitted_variance = 0.0
-        for share, score in zip(fitted, scores, strict=True):
-            fitted_mean += share * score
-        for share, score in zip(fitted, scores, strict=True):
-            fitted_variance += share * (score - fitted_mean) ** 2
-        gap = math.sqrt(fitted_variance) - deviation
+        fitted_mean, fitted_deviation = _moments(fitted)
+        gap = fitted_deviation - deviation
         if deficit * (gap**2 + (fitted_mean - mean) ** 2) <= 1e-11 * deviation:
             break
         if gap * last_gap < 0 and abs(gap) > abs(last_gap) / 2:  # swinging, as wide bounds can
@@ -154,7 +154,7 @@ def _balance(shares: Sequence[float], values: Sequence[float]) -> tuple[float, l
 
     It is share / (1 + tilt * value), at the tilt that makes the average zero.
     """
-    average = sum(share * value for share, value in zip(shares, values, strict=True))
+    average = sum(map(mul, shares, values))
     extreme = min(values) if average > 0 else max(values)
     terms = [(share, -value / extreme) for share, value in zip(shares, values, strict=True)]
 
@@ -178,6 +178,13 @@ def _balance(shares: Sequence[float], values: Sequence[float]) -> tuple[float, l
     pole = values.index(extreme)
     fitted[pole] = max(shares[pole], fitted[pole] + 1 - sum(fitted))
     return sum(share * math.log1p(tilt * value) for share, value in terms), fitted
+
+
+def _moments(shares: Sequence[float]) -> tuple[float, float]:
+    """The mean score and its standard deviation."""
+    scores = _scores(shares)
+    mean = sum(map(mul, shares, scores))
+    return mean, math.sqrt(sum(map(mul, shares, [(score - mean) ** 2 for score in scores])))
 
 
 def _scores(shares: Sequence[float]) -> tuple[float, ...]:
