@@ -1,0 +1,49 @@
+"""Turning what the referee says of the clock into time to think about one move."""
+
+from time import monotonic
+
+from touchline.games import Game
+
+_UNTIMED_SECONDS = 1.0
+# A reply has to be written and read, on a machine that may be busy.
+_SAFE_SHARE = 0.75
+_OVERHEAD = 0.005
+_MOVES_AHEAD = 50
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.timed = False
+        self._share = _UNTIMED_SECONDS
+        self._ceiling = float("inf")
+        self._stones = 0
+        self._deadline = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return max(0.0, self._deadline - monotonic())
+
+    def hear_settings(self, main: float, overtime: float, stones: int) -> None:
+        # In GTP, overtime with no stones means no time limit.
+        self.timed = not (overtime and not stones)
+        self._share, self._ceiling, self._stones = _UNTIMED_SECONDS, float("inf"), 0
+        if self.timed:
+            self.hear_time_left(main or overtime, 0 if main else stones)
+
+    def hear_time_left(self, seconds: float, stones: int) -> None:
+        self.timed, self._stones = True, stones
+        self._share, self._ceiling = seconds / (stones or _MOVES_AHEAD), seconds
+
+    def hear_clock(self, left: float, increment: float, move: float) -> None:
+        """Like `hear_time_left`, but exact. A negative figure is no limit."""
+        self._ceiling = min((limit for limit in (left, move) if limit >= 0), default=float("inf"))
+        if left >= 0:
+            self._share = left / (self._stones or _MOVES_AHEAD) + max(0.0, increment)
+        elif self.timed:
+            self._share = self._ceiling
+
+    def start(self, game: Game) -> None:
+        share = min(self._share, self._ceiling)
+        if game.phase == "handicap":  # Its placements are one turn, with one limit.
+            share /= max(1, int(game.rules["handicap"]) - len(game.history))
+        self._deadline = monotonic() + share * _SAFE_SHARE - _OVERHEAD

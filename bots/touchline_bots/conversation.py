@@ -1,0 +1,147 @@
+"""A kit bot's side of the protocol: the commands that it answers, and the game that it keeps."""
+
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from touchline.games import (
+    DEFAULT_GAME,
+    BadOption,
+    Game,
+    GameError,
+    IllegalMove,
+    UnknownGame,
+    new_game,
+    parse_who,
+)
+from touchline_protocol.commands import CommandTable, number, whole_number
+from touchline_protocol.messages import Failure, Lines, Request
+
+from .budget import Budget
+
+# The argument is Any so that a bot for one game can annotate its function with that game's class.
+Decide = Callable[[Any], str]
+
+commands: CommandTable["Conversation"] = CommandTable()
+
+
+class Conversation:
+    def __init__(
+        self,
+        name: str,
+        version: str,
+        decide: Decide,
+        random: Random,
+        budget: Budget,
+        all_phases: bool,
+    ) -> None:
+        self._name = name
+        self._version = version
+        self._decide = decide
+        self._random = random
+        self._budget = budget
+        self._known = Lines([*commands.names(), *["all_phases"] * all_phases])
+        self._description = DEFAULT_GAME
+        self._changed: dict[str, int] = {}
+        self._game: Game = new_game()
+        self.finished = False
+
+    def answer(self, request: Request) -> object:
+        if request.failure:
+            raise request.failure
+        try:
+            return commands.run(self, request.command, request.args)
+        except IllegalMove as error:
+            raise Failure("illegal move", str(error)) from None
+        except (BadOption, UnknownGame) as error:
+            raise Failure("unacceptable option", str(error)) from None
+        except GameError as error:
+            raise Failure("syntax error", str(error)) from None
+
+    def _restart(self, description: str, changed: dict[str, int]) -> None:
+        self._game = new_game(description, **changed)
+        self._description, self._changed = description, changed
+
+    @commands.add("protocol_version")
+    def protocol_version(self) -> int:
+        return 2
+
+    @commands.add("name")
+    def name(self) -> str:
+        return self._name
+
+    @commands.add("version")
+    def version(self) -> str:
+        return self._version
+
+    @commands.add("list_commands")
+    def list_commands(self) -> Lines:
+        return self._known
+
+    @commands.add("known_command COMMAND")
+    def known_command(self, command: str) -> bool:
+        return command.lower() in self._known
+
+    @commands.add("game NAME [KEY=VALUE...]")
+    def game(self, *words: str) -> None:
+        self._restart(" ".join(words), {})
+
+    @commands.add("boardsize N")
+    def boardsize(self, size: str) -> None:
+        self._restart(self._description, {**self._changed, "size": whole_number(size)})
+
+    @commands.add("clear_board")
+    def clear_board(self) -> None:
+        self._restart(self._description, self._changed)
+
+    @commands.add("komi N")
+    def komi(self, komi: str) -> None:
+        if self._game.history:
+            raise Failure("not allowed", "the game has begun")
+        if whole_number(komi) != self._game.rules.get("komi", 0):
+            self._restart(self._description, {**self._changed, "komi": whole_number(komi)})
+
+    @commands.add("set_random_seed N")
+    def set_random_seed(self, seed: str) -> None:
+        self._random.seed(whole_number(seed))
+
+    @commands.add("time_settings MAIN BYO STONES")
+    def time_settings(self, main: str, overtime: str, stones: str) -> None:
+        self._budget.hear_settings(number(main), number(overtime), whole_number(stones))
+
+    @commands.add("time_left COLOR SECONDS STONES")
+    def time_left(self, colour: str, seconds: str, stones: str) -> None:
+        self._budget.hear_time_left(number(seconds), whole_number(stones))
+
+    @commands.add("clock WHO LEFT_MS INCREMENT_MS MOVE_MS")
+    def clock(self, who: str, *milliseconds: str) -> None:
+        self._budget.hear_clock(*(number(figure) / 1000 for figure in milliseconds))
+
+    @commands.add("play WHO MOVE")
+    def play(self, who: str, move: str) -> None:
+        self._game.play(move, parse_who(who))
+
+    @commands.add("genmove WHO")
+    def genmove(self, who: str) -> str:
+        game = self._game
+        if game.outcome:
+            raise IllegalMove("game-over", f"the result is {game.outcome.result}")
+        if parse_who(who) != game.to_move:
+            raise IllegalMove("out-of-turn", f"{game.to_move} is to move")
+        self._budget.start(game)
+        played = len(game.history)
+        move = str(self._decide(game))
+        while len(game.history) > played:
+            game.undo()
+        try:
+            return game.play(move)
+        except GameError:
+            return move  # The referee rules on it, and tells the author what was wrong.
+
+    @commands.add("showboard")
+    def showboard(self) -> str:
+        return self._game.showboard()
+
+    @commands.add("quit")
+    def quit(self) -> None:
+        self.finished = True

@@ -1,0 +1,157 @@
+"""The text wire format: GTP version 2."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from .limits import BOT_REPLY_BYTES, NUMBER_CHARACTERS, REQUEST_BYTES
+from .messages import Call, Failure, Lines, ProtocolError, Reply, Request, printable
+
+_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_TAB_AS_SPACE = bytes.maketrans(b"\t", b" ")
+_BYTE_ORDER_MARK = "\ufeff"
+_DONE = Reply(True, "")
+# JSON and quoted shell words have spaces that matter, so they run to the end of the line.
+_VERBATIM = re.compile(r""" (?=[{"'])""")
+
+
+def render(value: object) -> str:
+    """A result or an argument, as text shows it."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case float():
+            return repr(value).removesuffix(".0")
+        case list() | tuple():
+            return ("\n" if isinstance(value, Lines) else " ").join(map(render, value))
+        case Mapping():
+            import json
+
+            return json.dumps(value, separators=(",", ":")).replace("#", r"\u0023")
+        case _:
+            return str(value)
+
+
+def spell(call: Call) -> str:
+    """A request as its line of text."""
+    return " ".join([word if type(word) is str else render(word) for word in call])
+
+
+class TextAnswerer:
+    broken = False  # Text can always go on at the next line.
+
+    def __init__(self) -> None:
+        self._partial = bytearray()
+        self._skipping = False
+        self._at_start = True
+
+    def read(self, data: bytes) -> Iterator[Request]:
+        *lines, rest = (data or b"\n").split(b"\n")
+        for line in lines:
+            if self._skipping:
+                self._skipping = False
+                continue
+            if self._partial:
+                line = bytes(self._partial + line)
+                self._partial.clear()
+            if request := self._parse(line):
+                yield request
+        if not self._skipping:
+            self._partial += rest
+            if len(self._partial) > REQUEST_BYTES:
+                # Refuse at once: the end of the line may be far off.
+                self._skipping = True
+                yield _too_large(bytes(self._partial))
+                self._partial.clear()
+
+    def succeed(self, request: Request, result: object) -> bytes:
+        if result is None and request.id is None:
+            return b"=\n\n"
+        # An empty line would end the reply early.
+        body = "\n".join(line for line in render(result).split("\n") if line.strip())
+        return f"={request.id or ''}{' ' if body else ''}{body}\n\n".encode(errors="replace")
+
+    def fail(self, request: Request, failure: Failure) -> bytes:
+        return f"?{request.id or ''} {printable(str(failure))}\n\n".encode()
+
+    def _parse(self, raw: bytes) -> Request | None:
+        if len(raw) > REQUEST_BYTES:
+            return _too_large(raw)
+        line = raw.translate(_TAB_AS_SPACE, _CONTROLS).decode("utf-8", "replace").partition("#")[0]
+        if self._at_start:
+            self._at_start = False
+            line = line.removeprefix(_BYTE_ORDER_MARK)
+        if "{" in line or '"' in line or "'" in line:
+            head, *tail = _VERBATIM.split(line.strip(), maxsplit=1)
+            words = head.split() + tail
+        else:
+            words = line.split()
+        if not words:
+            return None
+        if not _is_id(words[0]):
+            return Request(None, words[0], words[1:])
+        if len(words[0]) > NUMBER_CHARACTERS:
+            cause = f"an id has at most {NUMBER_CHARACTERS} digits"
+            return Request(None, "", (), Failure("syntax error", cause))
+        if len(words) == 1:
+            return Request(words[0], "", (), Failure("syntax error", "no command follows the id"))
+        return Request(words[0], words[1], words[2:])
+
+
+def _is_id(word: str) -> bool:
+    return word.isdigit() and word.isascii()
+
+
+def _too_large(line: bytes) -> Request:
+    word, space, _ = line[: NUMBER_CHARACTERS + 1].decode("ascii", "replace").partition(" ")
+    failure = Failure("too large", "a request is limited to 1 MiB")
+    return Request(word if space and _is_id(word) else None, "", (), failure)
+
+
+class TextAsker:
+    """Reads replies as real engines write them, with banners and debug lines in between."""
+
+    def __init__(self, on_noise: Callable[[str], None]) -> None:
+        self._on_noise = on_noise
+        self._partial = b""
+        self._reply: list[bytes] = []
+        self._size = 0  # Of the whole lines since the last reply, noise included.
+
+    def ask(self, calls: Iterable[Call]) -> bytes:
+        return "".join([spell(call) + "\n" for call in calls]).encode()
+
+    def read(self, data: bytes) -> list[Reply]:
+        lines = (self._partial + data).split(b"\n")
+        self._partial = lines.pop()
+        replies = []
+        reply, size = self._reply, self._size
+        for raw in lines:
+            size += len(raw) + 1
+            if size > BOT_REPLY_BYTES:
+                break
+            line = raw.strip()
+            if not line:
+                if reply:
+                    replies.append(_DONE if reply == [b"="] else _join(reply))
+                    reply.clear()
+                    size = 0
+            elif reply or (line[0] in b"=?" and line[1:2] != line[:1]):  # `=====` is no reply.
+                reply.append(line)
+            else:
+                self._on_noise(line.decode("utf-8", "replace"))
+        self._size = size
+        if size + len(self._partial) > BOT_REPLY_BYTES:
+            raise ProtocolError("its output for one reply passed the limit of 64 KiB")
+        return replies
+
+    @property
+    def unfinished(self) -> str:
+        return b"\n".join([*self._reply, self._partial]).decode("utf-8", "replace").strip()
+
+
+def _join(lines: list[bytes]) -> Reply:
+    text = b"\n".join(lines).decode("utf-8", "replace")
+    return Reply(text[0] == "=", text[1:].lstrip())
