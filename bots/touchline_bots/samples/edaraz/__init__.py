@@ -1,0 +1,1 @@
+"""The sample strategies for Edaraz."""
