@@ -5,25 +5,24 @@ from random import Random
 
 from touchline.games import Belt, opponent
 from touchline.games.belt.board import Board
-from touchline.games.belt.geometry import DIAMETER, RADIUS, RANGE, Point, on_board
+from touchline.games.belt.geometry import RANGE, Point, on_board
 from touchline.games.belt.notation import Relocation
 
-from .turns import read_board, write_turn
+from .turns import random_places, read_board, write_turn
 
 _TRIES = 40
-"""How many random points it looks at, for a free place or for one that closes a belt."""
+"""How many random points it looks at for one that closes a belt."""
 
 
 def choose(game: Belt, random: Random) -> str:
     """Take belted enemies, or close a belt and take that piece, or bring in new pieces."""
     assert game.to_move
     turn = _Turn(game, game.to_move, random)
-    relocations = [
-        step
-        for step in (turn.take() or turn.close() or turn.add(), turn.take() or turn.add())
-        if step
-    ]
-    return write_turn(relocations) or random.choice(game.legal_moves())
+    first = turn.take() or turn.close() or turn.add()
+    if not first:
+        return random.choice(game.legal_moves())
+    second = turn.take() or turn.add()
+    return write_turn([first, second] if second else [first])
 
 
 class _Turn:
@@ -46,12 +45,8 @@ class _Turn:
         return self._relocate(piece, piece if self._recolor else None)
 
     def add(self) -> Relocation | None:
-        if self._supply:
-            far = self._board.size * DIAMETER - RADIUS
-            for _ in range(_TRIES):
-                place = self._random.randint(RADIUS, far), self._random.randint(RADIUS, far)
-                if not self._board.obstacle(place):
-                    return self._relocate(None, place)
+        if self._supply and (place := next(random_places(self._board, self._random), None)):
+            return self._relocate(None, place)
         return None
 
     def close(self) -> Relocation | None:
