@@ -167,6 +167,10 @@ class Game(ABC):
     def svg(self) -> str:
         """The board as an SVG document, with no empty line, which also works inside HTML."""
 
+    def hint(self, place: str) -> str:
+        """SVG to lay over `svg()`, which shows how the piece on `place` stands; empty if none."""
+        return ""
+
     def free_space(self) -> str | None:
         """As WKT, a region in which every point is a free place; None in a game of cells."""
         return None

@@ -81,6 +81,17 @@ def draw_svg(game: Belt, explain: str | None = None) -> str:
     return frame(game, WIDTH + 4, board, footer)
 
 
+def draw_hint(game: Belt, piece: str) -> str:
+    """The range of a piece, its neighbours and their links, to lay over the picture."""
+    if format_point(parse_point(piece)) not in game.pieces("black") + game.pieces("white"):
+        return ""
+    unit = WIDTH / game.size
+    centres = (_place(game, neighbour) for neighbour in game.neighbours(piece))
+    rings = (tag("circle", "neighbour", cx=x, cy=y, r=unit / 2) for x, y in centres)
+    parts = [*_range(game, piece), *rings]
+    return group("hint", parts, fill="none", stroke=_RANGE, stroke_width=unit / 12)
+
+
 def _place(game: Belt, point: str) -> tuple[float, float]:
     x, y = parse_point(point)
     scale = WIDTH / (game.size * DIAMETER)

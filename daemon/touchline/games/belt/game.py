@@ -155,6 +155,11 @@ class Belt(Game):
 
         return draw_svg(self)
 
+    def hint(self, place: str) -> str:
+        from .drawing import draw_hint
+
+        return draw_hint(self, place)
+
     @classmethod
     def match_limit(cls, rules: Rules) -> int:
         return 400

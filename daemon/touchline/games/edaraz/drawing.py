@@ -84,6 +84,16 @@ def draw_svg(game: Edaraz, explain: str | None = None) -> str:
     return frame(game, layout.height, board, _prison(game))
 
 
+def draw_hint(game: Edaraz, cell: str) -> str:
+    """The lifelines of the stone on `cell`, to lay over the picture."""
+    layout = _Layout(game.size)
+    lines = list(_lifelines(game, layout, cell))
+    width = layout.cell_width / 10
+    return (
+        group("hint", lines, stroke=_LIFELINE, stroke_width=width, fill=_LIFELINE) if lines else ""
+    )
+
+
 class _Layout:
     """Where the cells of one size lie in the picture."""
 

@@ -242,6 +242,11 @@ class Edaraz(Game):
 
         return draw_svg(self)
 
+    def hint(self, place: str) -> str:
+        from .drawing import draw_hint
+
+        return draw_hint(self, place)
+
     # Matches
 
     @classmethod
