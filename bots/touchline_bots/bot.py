@@ -3,12 +3,15 @@
 import sys
 from collections.abc import Callable
 from random import Random
+from typing import TypeVar
 
 from touchline.games import Game
 
 from .budget import Budget
 from .conversation import Conversation, Decide
 from .transport import claim_stdout, serve
+
+Preparation = TypeVar("Preparation", bound=Callable[[], object])
 
 
 class Bot:
@@ -54,7 +57,7 @@ class Bot:
 
         return register
 
-    def start(self, function: Callable[[], object]) -> Callable[[], object]:
+    def start(self, function: Preparation) -> Preparation:
         """Register slow preparation, which runs once before the handshake and off the clock."""
         self._start.append(function)
         return function

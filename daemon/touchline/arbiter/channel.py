@@ -1,0 +1,126 @@
+"""Two-way byte channels over pipes and sockets.
+
+These are not trio streams, because a fair clock needs what those cannot do: look, without
+waiting or yielding, at what has arrived by now.
+"""
+
+import os
+import socket
+import ssl
+from abc import ABC, abstractmethod
+from contextlib import suppress
+
+import trio
+
+_CHUNK = 1 << 16
+_NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
+
+
+class Channel(ABC):
+    def __init__(self, source: int, sink: int) -> None:
+        self.source = source
+        self.sink = sink
+        self.closed = False
+
+    @abstractmethod
+    def read(self) -> bytes | None:
+        """What has arrived: None for nothing yet, and empty once the other end is gone."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> int:
+        """Write what fits, and say how much. Raises OSError once the other end is gone."""
+
+    @abstractmethod
+    def _release(self) -> None: ...
+
+    async def receive(self) -> bytes:
+        """Wait for `read` to have something."""
+        await trio.lowlevel.checkpoint()
+        while (data := self.read()) is None:
+            with suppress(trio.ClosedResourceError):
+                await trio.lowlevel.wait_readable(self.source)
+        return data
+
+    async def send(self, data: bytes, patience: float = float("inf")) -> None:
+        """Write it all. Raises OSError, also after `patience` seconds of no progress."""
+        while data := data[self.write(data) :]:
+            with trio.move_on_after(patience) as waiting, suppress(trio.ClosedResourceError):
+                await trio.lowlevel.wait_writable(self.sink)
+            if waiting.cancelled_caught:
+                raise TimeoutError(f"nothing was read for {patience:g} s")
+
+    def wake(self) -> None:
+        """End a wait for `source` with ClosedResourceError, at no cost to waits that end well."""
+        if not self.closed:
+            trio.lowlevel.notify_closing(self.source)
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            trio.lowlevel.notify_closing(self.source)
+            trio.lowlevel.notify_closing(self.sink)
+            self._release()
+
+
+class PipeChannel(Channel):
+    """Owns two pipe ends."""
+
+    def __init__(self, source: int, sink: int) -> None:
+        super().__init__(source, sink)
+        os.set_blocking(source, False)
+        os.set_blocking(sink, False)
+
+    def read(self) -> bytes | None:
+        try:
+            return b"" if self.closed else os.read(self.source, _CHUNK)
+        except BlockingIOError:
+            return None
+
+    def write(self, data: bytes) -> int:
+        if self.closed:
+            raise BrokenPipeError
+        try:
+            return os.write(self.sink, data)
+        except BlockingIOError:
+            return 0
+
+    def _release(self) -> None:
+        os.close(self.source)
+        os.close(self.sink)
+
+
+class SocketChannel(Channel):
+    """Owns a TCP socket, which may be a TLS one: its handshake happens on the first reads."""
+
+    def __init__(self, link: socket.socket) -> None:
+        super().__init__(link.fileno(), link.fileno())
+        self.socket = link
+        link.setblocking(False)
+        with suppress(OSError):  # The peer may be gone already, which `read` will tell.
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+            if hasattr(socket, "TCP_KEEPIDLE"):  # Notice a vanished peer in a minute or so.
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 30)
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 5)
+
+    @classmethod
+    async def connect(cls, host: str, port: int) -> "SocketChannel":
+        stream = await trio.open_tcp_stream(host, port)
+        return cls(socket.socket(fileno=stream.socket.detach()))
+
+    def read(self) -> bytes | None:
+        try:
+            return self.socket.recv(_CHUNK)
+        except _NOT_YET:
+            return None
+        except OSError:
+            return b""
+
+    def write(self, data: bytes) -> int:
+        try:
+            return self.socket.send(data[:_CHUNK])
+        except _NOT_YET:
+            return 0
+
+    def _release(self) -> None:
+        self.socket.close()

@@ -1,0 +1,109 @@
+"""Running bots, kept between games and leased to one game at a time."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+
+from .blame import BotFault, UserError, background
+from .channel import SocketChannel
+from .entrant import Entrant
+from .link import Link
+from .lobby import Lobby
+from .player import Player
+from .process import Process
+from .transcript import Transcript
+
+
+class Pool:
+    def __init__(self, nursery: trio.Nursery, lobby: Lobby | None, keep: int) -> None:
+        self.lobby = lobby
+        self._nursery = nursery
+        self._keep = keep
+        self._idle: list[Player] = []
+
+    async def lease(
+        self, bot: Entrant, startup: float, transcript: Transcript | None = None
+    ) -> Player:
+        """A bot that has passed the handshake. Raises BotFault, or Blame if it cannot be run."""
+        if bot.remote:
+            if self.lobby is None:
+                raise UserError(f"{bot.name} is a remote bot, which needs --listen to call in")
+            player = await self.lobby.lease(bot.name)
+        elif idle := self._take_idle(bot):
+            player = idle
+        else:
+            return await self._start(bot, startup, transcript)
+        player.link.transcript = transcript
+        return player
+
+    def release(self, player: Player) -> None:
+        """Take a bot back. After a fault it is killed, so no late reply reaches another game."""
+        link = player.link
+        link.rival = link.transcript = None
+        if not link.is_sound():
+            link.close()
+        elif not player.reusable:
+            self._nursery.start_soon(player.dismiss)
+        elif not player.bot.remote:
+            self._idle.append(player)
+            if len(self._idle) > self._keep:
+                self._nursery.start_soon(self._idle.pop(0).dismiss)
+        if player.bot.remote and self.lobby:
+            if not player.reusable:
+                link.close()
+            self.lobby.release(player.bot.name)
+
+    async def dismiss_idle(self) -> None:
+        async with trio.open_nursery() as nursery:
+            while self._idle:
+                nursery.start_soon(self._idle.pop().dismiss)
+
+    def _take_idle(self, bot: Entrant) -> Player | None:
+        for player in [player for player in reversed(self._idle) if player.bot == bot]:
+            self._idle.remove(player)
+            if player.link.is_sound():
+                return player
+            player.link.close()
+        return None
+
+    async def _start(self, bot: Entrant, startup: float, transcript: Transcript | None) -> Player:
+        if bot.address:
+            link = Link(bot.name, await _connect(bot, startup), msgpack=bot.msgpack)
+        else:
+            process = await Process.start(bot, self._nursery)
+            link = Link(bot.name, process.channel, msgpack=bot.msgpack, process=process)
+        link.transcript = transcript
+        player = Player(bot, link)
+        try:
+            await player.greet(startup)
+        except BaseException:
+            if transcript and link.process:
+                transcript.stderr[bot.name] = link.process.stderr()
+            link.close()
+            raise
+        return player
+
+
+async def _connect(bot: Entrant, startup: float) -> SocketChannel:
+    assert bot.address
+    cause = f"no answer in {startup:g} s"
+    with trio.move_on_after(startup):
+        try:
+            return await SocketChannel.connect(*bot.address)
+        except OSError as error:
+            inner = error.__cause__
+            first = inner.exceptions[0] if isinstance(inner, ExceptionGroup) else error
+            cause = getattr(first, "strerror", None) or str(first)
+    raise BotFault(bot.name, "crash", f"{bot.name} cannot be reached at {bot.address}: {cause}")
+
+
+@asynccontextmanager
+async def open_pool(lobby: Lobby | None = None, keep: int = 16) -> AsyncIterator[Pool]:
+    """No process that the pool starts outlives this block. At most `keep` bots wait idle."""
+    async with background() as nursery:
+        pool = Pool(nursery, lobby, keep)
+        try:
+            yield pool
+        finally:
+            await pool.dismiss_idle()

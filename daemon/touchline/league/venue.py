@@ -1,0 +1,35 @@
+"""Where games are played: here, in worker processes, or on a cluster."""
+
+from typing import Protocol
+
+from touchline.arbiter.entrant import Entrant
+from touchline.arbiter.events import Emit
+from touchline.arbiter.play import Played, check_bot, play_game
+from touchline.arbiter.pool import Pool
+from touchline.arbiter.spec import GameSpec, Terms
+
+
+class Venue(Protocol):
+    async def check(self, bot: Entrant, terms: Terms) -> frozenset[str]:
+        """As `check_bot`."""
+
+    async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
+        """As `play_game`."""
+
+
+class Here:
+    """In this process."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+
+    async def check(self, bot: Entrant, terms: Terms) -> frozenset[str]:
+        return await check_bot(bot, terms, self._pool)
+
+    async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
+        return await play_game(spec, self._pool, emit)
+
+
+def idle_bots(games_at_once: int) -> int:
+    """How many bots a process keeps running between games."""
+    return 8 + 2 * games_at_once
