@@ -1,1 +1,7 @@
-"""The web page: standings, live games, replays, and play against a bot."""
+"""The web page: standings, live games, replays, and games between a person and a bot."""
+
+from .serving import serve_page
+from .site import Site
+from .tables import Session
+
+__all__ = ["Session", "Site", "serve_page"]

@@ -89,7 +89,7 @@ def draw_hint(game: Belt, piece: str) -> str:
     centres = (_place(game, neighbour) for neighbour in game.neighbours(piece))
     rings = (tag("circle", "neighbour", cx=x, cy=y, r=unit / 2) for x, y in centres)
     parts = [*_range(game, piece), *rings]
-    return group("hint", parts, fill="none", stroke=_RANGE, stroke_width=unit / 12)
+    return group("hint", parts, fill="none", stroke=_RANGE, stroke_width=unit / 16)
 
 
 def _place(game: Belt, point: str) -> tuple[float, float]:

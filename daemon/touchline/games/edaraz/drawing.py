@@ -87,7 +87,7 @@ def draw_svg(game: Edaraz, explain: str | None = None) -> str:
 def draw_hint(game: Edaraz, cell: str) -> str:
     """The lifelines of the stone on `cell`, to lay over the picture."""
     layout = _Layout(game.size)
-    lines = list(_lifelines(game, layout, cell))
+    lines = list(_lifelines(game, layout, cell)) if cell in layout.grid.cells else []
     width = layout.cell_width / 10
     return (
         group("hint", lines, stroke=_LIFELINE, stroke_width=width, fill=_LIFELINE) if lines else ""

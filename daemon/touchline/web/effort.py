@@ -1,0 +1,65 @@
+"""Keeping the page's work small, since it shares a process with the bots' clocks."""
+
+import math
+import time
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar, TypeVarTuple
+
+import trio
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+
+_BURST_SECONDS = 2.0  # how much idleness a lane can save up
+
+
+class Lane:
+    """Runs jobs one at a time in a thread, on at most `share` of a core.
+
+    A thread alone would not do: while it computes, the loop has to queue for the interpreter
+    after every system call.
+    """
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._limiter = trio.CapacityLimiter(1)
+        self._rested_at = -math.inf
+
+    async def run(self, job: Callable[[*Ts], T], *args: *Ts) -> T:
+        def paced() -> T:
+            time.sleep(max(0, self._rested_at - time.monotonic()))
+            start, spent = (
+                max(self._rested_at, time.monotonic() - _BURST_SECONDS),
+                time.thread_time(),
+            )
+            try:
+                return job(*args)
+            finally:
+                self._rested_at = start + (time.thread_time() - spent) / self._share
+
+        # An abandoned job keeps the limiter until it ends, so jobs never overlap.
+        return await trio.to_thread.run_sync(paced, limiter=self._limiter, abandon_on_cancel=True)
+
+
+class Shared(Generic[T]):
+    """A value that is made once for all who ask, and at most once in `rest` seconds."""
+
+    def __init__(self, rest: float) -> None:
+        self._rest = rest
+        self._lock = trio.Lock()
+        self._latest: tuple[object, T] | None = None
+        self._rested_at = -math.inf
+
+    async def get(self, version: object, make: Callable[[], Awaitable[T]]) -> T:
+        """The value for this version, or the one before it if a new one cannot be made yet."""
+        if self._latest and (self._lock.locked() or not self._is_due(version)):
+            return self._latest[1]
+        async with self._lock:
+            if self._latest is None or self._is_due(version):
+                self._latest = version, await make()
+                self._rested_at = trio.current_time() + self._rest
+            return self._latest[1]
+
+    def _is_due(self, version: object) -> bool:
+        assert self._latest
+        return self._latest[0] != version and trio.current_time() >= self._rested_at

@@ -1,0 +1,129 @@
+import re
+import socket
+import time
+from contextlib import ExitStack, contextmanager
+
+import pytest
+import trio
+
+from tests.web.hosting import Host, eventually, record, text_of
+from touchline.arbiter.events import Ended, Moved, Started
+from touchline.games import Edaraz
+from touchline.web import Site, feeds, serving
+from touchline.web.effort import Lane, Shared
+
+CLOCKS = (600.0, 500.0)
+
+
+@pytest.fixture
+def host(store):
+    with Host(Site("Live", store)) as host:
+        host.emit(Started(1, "edaraz size=13 pie=on", "alpha", "beta", [], CLOCKS))
+        yield host
+
+
+def until(events, text):
+    return next(event["html"] for event in events if text in text_of(event["html"]))
+
+
+def viewers_are_admitted(host):
+    return host.request("HEAD", "/events").status == 200
+
+
+@contextmanager
+def stalled_viewer(host):
+    """A viewer who reads nothing, and has been offered more than the sockets hold."""
+    with socket.socket() as viewer:
+        viewer.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        viewer.connect(("127.0.0.1", host.port))
+        viewer.sendall(b"GET /games/1/events HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        viewer.recv(1)
+        with host.feed("/games/1/events") as events:
+            for move in ("first komi:0", "second side:white", "black c3", "white d4", "black e5"):
+                host.emit(Moved(1, move, CLOCKS))
+                until(events, move)
+        yield viewer
+
+
+def test_a_viewer_follows_a_game_through_the_pie_to_its_end(host):
+    with host.feed("/games/1/events") as events:
+        until(events, "alpha first, to move")
+        for move in ("first komi:3", "second side:black"):
+            host.emit(Moved(1, move, CLOCKS))
+        html = until(events, "beta black, to move")
+        running, resting = re.findall(r'data-left="([\d.]+)"( data-running)?', html)
+        assert float(running[0]) <= 500 and running[1]
+        assert resting == ("600.0", "")
+        host.emit(Ended(1, "W+T", "time"))
+        assert "data-running" not in until(events, "W+T out of time Replay")
+
+
+def test_the_front_page_follows_games_and_standings(host, store):
+    with host.feed("/events") as events:
+        until(events, "In progress 1 game #1 turn 0 alpha beta")
+        store.add(record(1, "alpha", "beta"))
+        host.emit(Ended(1, "W+R", "resign"))
+        until(events, "Standings 1 game")
+    assert "data-replay" in host.get("/games/1").text
+
+
+def test_a_position_is_drawn_once_for_all_viewers_and_never_for_none(host, monkeypatch):
+    drawn, svg = [], Edaraz.svg
+    monkeypatch.setattr(Edaraz, "svg", lambda game: drawn.append(len(game.history)) or svg(game))
+    host.emit(Moved(1, "first komi:3", CLOCKS))
+    host.emit(Moved(1, "second side:black", CLOCKS))
+    with ExitStack() as stack:
+        for events in [stack.enter_context(host.feed("/games/1/events")) for _ in range(20)]:
+            until(events, "black, to move")
+    assert drawn == [2]
+
+
+def test_viewers_are_capped_and_one_who_leaves_makes_room(host, monkeypatch):
+    monkeypatch.setattr(feeds, "MOST_VIEWERS", 1)
+    with host.feed("/events"):
+        assert host.get("/events")[:2] == (503, "There are 1 viewers already.\n")
+        assert host.get("/").status == 200
+    eventually(lambda: viewers_are_admitted(host))
+
+
+def test_a_viewer_who_stops_reading_holds_up_nobody_and_is_dropped(host, monkeypatch):
+    monkeypatch.setattr(feeds, "_HEARTBEAT_SECONDS", 0)
+    monkeypatch.setattr(serving, "STALL_SECONDS", 2)
+    with stalled_viewer(host):
+        monkeypatch.setattr(feeds, "MOST_VIEWERS", 1)
+        eventually(lambda: viewers_are_admitted(host))
+
+
+def test_the_page_stops_silently_with_a_stalled_viewer(store, caplog, capfd):
+    with ExitStack() as viewers, Host(Site("Live", store)) as host:
+        host.emit(Started(1, "edaraz size=13 pie=on", "alpha", "beta", [], CLOCKS))
+        viewers.enter_context(stalled_viewer(host))
+        next(viewers.enter_context(host.feed("/events")))
+    assert (caplog.text, *capfd.readouterr()) == ("", "", "")
+
+
+async def test_a_shared_value_is_made_once_and_then_rests(autojump_clock):
+    shared, made = Shared(rest=1), []
+
+    async def make():
+        await trio.sleep(0.1)
+        made.append(len(made) + 1)
+        return made[-1]
+
+    async with trio.open_nursery() as nursery:
+        for _ in range(5):
+            nursery.start_soon(shared.get, "old", make)
+    assert await shared.get("new", make) == 1
+    await trio.sleep(1.1)
+    assert await shared.get("old", make) == 1
+    assert await shared.get("new", make) == 2
+
+
+async def test_a_lane_rests_once_it_has_used_its_share(monkeypatch):
+    rests, cpu = [], iter([0, 10, 10, 10])
+    monkeypatch.setattr(time, "sleep", rests.append)
+    monkeypatch.setattr(time, "thread_time", lambda: next(cpu))
+    monkeypatch.setattr(time, "monotonic", lambda: 100)
+    lane = Lane(share=0.25)
+    assert [await lane.run(str, 1), await lane.run(str, 2)] == ["1", "2"]
+    assert rests == [0, 10 / 0.25 - 2]
