@@ -13,10 +13,8 @@ from .position import Position
 from .turns import write_turn
 
 _WIDTH = 4  # first relocations that are followed up
-_FINALISTS = 3  # turns that the opponent gets to answer
-_OWN = 1
-_AW = 1
-_TOO_SHORT = 0.003  # seconds in which no plan would be finished
+_FINALISTS = 2  # turns that the opponent gets to answer
+_SECONDS_A_PIECE = 30e-6  # with less time than this, no plan would be finished
 
 
 class Search:
@@ -29,12 +27,14 @@ class Search:
             game.play(self.choose(game, random, None))
 
     def choose(self, game: Belt, random: Random, seconds: float | None) -> str:
+        """A legal turn within `seconds`: `greedy`'s, if there is no time for a plan."""
         assert game.to_move
         deadline = inf if seconds is None else perf_counter() + seconds
-        if seconds is not None and seconds < _TOO_SHORT:
+        if seconds is not None and seconds < _SECONDS_A_PIECE * sum(game.score()):
             return greedy.choose(game, random)
         plans: list[Plan] = []
         with suppress(OutOfTime):
+            # One by one, to keep those that are finished in time.
             for plan in Planner(game.to_move, random, deadline).turns(Position.of(game), _WIDTH):
                 plans.append(plan)
         if not plans:
@@ -53,8 +53,8 @@ def _best_answered(plans: list[Plan], answerer: str, random: Random, deadline: f
     with suppress(OutOfTime):
         for plan in plans:
             answer = max(
-                Planner(answerer, Random(seed), deadline).turns(plan.position, _AW), key=by_value
+                Planner(answerer, Random(seed), deadline).turns(plan.position, 1), key=by_value
             )
-            if (value := _OWN * plan.value - answer.value) > best_value:
+            if (value := plan.value - answer.value) > best_value:
                 best, best_value = plan, value
     return best
