@@ -3,9 +3,16 @@ import os
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.register_profile(
     "long", settings.get_profile("seeded"), derandomize=False, max_examples=20_000
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+# The tests start hundreds of Python processes, which should not each compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -124,10 +124,7 @@ class Conversation:
     @commands.add("genmove WHO")
     def genmove(self, who: str) -> str:
         game = self._game
-        if game.outcome:
-            raise IllegalMove("game-over", f"the result is {game.outcome.result}")
-        if parse_who(who) != game.to_move:
-            raise IllegalMove("out-of-turn", f"{game.to_move} is to move")
+        game.check_turn(parse_who(who))
         self._budget.start(game)
         played = len(game.history)
         move = str(self._decide(game))

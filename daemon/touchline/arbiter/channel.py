@@ -90,7 +90,7 @@ class PipeChannel(Channel):
 
 
 class SocketChannel(Channel):
-    """Owns a TCP socket, which may be a TLS one: its handshake happens on the first reads."""
+    """Owns a TCP socket."""
 
     def __init__(self, link: socket.socket) -> None:
         super().__init__(link.fileno(), link.fileno())
@@ -105,8 +105,30 @@ class SocketChannel(Channel):
 
     @classmethod
     async def connect(cls, host: str, port: int) -> "SocketChannel":
-        stream = await trio.open_tcp_stream(host, port)
+        try:
+            stream = await trio.open_tcp_stream(host, port)
+        except OSError as error:
+            attempts = error.__cause__  # trio's own message leaves the cause out.
+            if isinstance(attempts, ExceptionGroup):
+                raise OSError(os.strerror(getattr(attempts.exceptions[0], "errno", 0))) from None
+            raise
         return cls(socket.socket(fileno=stream.socket.detach()))
+
+    async def start_tls(self, context: ssl.SSLContext, server_name: str | None = None) -> None:
+        """As the client if the server is named, or else as the server. Raises OSError."""
+        self.socket = secure = context.wrap_socket(
+            self.socket,
+            server_side=server_name is None,
+            server_hostname=server_name,
+            do_handshake_on_connect=False,
+        )
+        while True:
+            try:
+                return secure.do_handshake()
+            except ssl.SSLWantReadError:
+                await trio.lowlevel.wait_readable(self.source)
+            except ssl.SSLWantWriteError:
+                await trio.lowlevel.wait_writable(self.sink)
 
     def read(self) -> bytes | None:
         try:

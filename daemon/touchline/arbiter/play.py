@@ -12,6 +12,7 @@ from touchline_protocol.limits import MOVES_IN_A_GAME
 from .blame import Absent, BotFault, UserError
 from .entrant import Entrant
 from .events import Emit, Moved, Started
+from .player import require
 from .pool import Pool
 from .record import Record
 from .seat import Seat
@@ -137,6 +138,8 @@ class _Table:
         seed = derive_seed(spec.seed, bot is spec.first)
         seat = self._seats[bot.name] = Seat(player, spec.terms, seed, self._pool)
         player.game = None
+        if bot.remote:  # It was not here to be checked before the match.
+            require(bot.name, player.commands, self._game)
         try:
             await seat.set_up(self._game)
         except BotFault as fault:

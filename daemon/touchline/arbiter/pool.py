@@ -68,11 +68,7 @@ class Pool:
         return None
 
     async def _start(self, bot: Entrant, startup: float, transcript: Transcript | None) -> Player:
-        if bot.address:
-            link = Link(bot.name, await _connect(bot, startup), msgpack=bot.msgpack)
-        else:
-            process = await Process.start(bot, self._nursery)
-            link = Link(bot.name, process.channel, msgpack=bot.msgpack, process=process)
+        link = await open_link(bot, startup, self._nursery)
         link.transcript = transcript
         player = Player(bot, link)
         try:
@@ -85,6 +81,14 @@ class Pool:
         return player
 
 
+async def open_link(bot: Entrant, startup: float, nursery: trio.Nursery) -> Link:
+    """Start a bot, or connect to it. Raises Blame."""
+    if bot.address:
+        return Link(bot.name, await _connect(bot, startup), msgpack=bot.msgpack)
+    process = await Process.start(bot, nursery)
+    return Link(bot.name, process.channel, msgpack=bot.msgpack, process=process)
+
+
 async def _connect(bot: Entrant, startup: float) -> SocketChannel:
     assert bot.address
     cause = f"no answer in {startup:g} s"
@@ -92,9 +96,7 @@ async def _connect(bot: Entrant, startup: float) -> SocketChannel:
         try:
             return await SocketChannel.connect(*bot.address)
         except OSError as error:
-            inner = error.__cause__
-            first = inner.exceptions[0] if isinstance(inner, ExceptionGroup) else error
-            cause = getattr(first, "strerror", None) or str(first)
+            cause = str(error)
     raise BotFault(bot.name, "crash", f"{bot.name} cannot be reached at {bot.address}: {cause}")
 
 

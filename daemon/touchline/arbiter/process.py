@@ -30,6 +30,7 @@ class Process:
         self.fate: str | None = None
         """How it died, once it has."""
         self.on_death: Callable[[], None] = lambda: None
+        self.on_stderr: Callable[[bytes], None] = lambda data: None
         self.ended = trio.Event()
         self._cap = bot.memory_mb
         self._child = child
@@ -135,6 +136,7 @@ class Process:
         except BlockingIOError:
             return True
         self._stderr.add(data)
+        self.on_stderr(data)
         return bool(data)
 
     async def _keep_measuring(self) -> None:

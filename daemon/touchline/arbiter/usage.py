@@ -2,6 +2,7 @@
 
 import os
 import resource
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from msgspec import Struct
 from .blame import UserError
 
 MEASURABLE = Path("/proc/self/status").exists()
+DESCRIPTORS_A_BOT = 5  # Three pipes, a pidfd, and one to spare while it is replaced.
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 
@@ -46,6 +48,11 @@ def _read(path: str) -> bytes:
         return os.read(descriptor, 1 << 14)
     finally:
         os.close(descriptor)
+
+
+def descriptor_ceiling() -> int:
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    return sys.maxsize if hard == resource.RLIM_INFINITY else hard
 
 
 def reserve_descriptors(needed: int, purpose: str) -> None:

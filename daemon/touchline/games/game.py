@@ -64,10 +64,8 @@ class Game(ABC):
         """
         move, action = self._parse(move)
         phase, mover, turn = self.phase, self.to_move, self.turn
-        if mover is None:
-            raise self._game_over()
-        if who is not None and who != mover:
-            raise IllegalMove("out-of-turn", f"{mover} is to move")
+        if mover is None or (who is not None and who != mover):
+            raise self._not_to_move()
         if move == "resign":
             memo = None
             self._resign(mover)
@@ -76,6 +74,11 @@ class Game(ABC):
         self._trail.append((phase, mover, turn, memo))
         self.history.append(f"{mover} {move}")
         return move
+
+    def check_turn(self, who: str) -> None:
+        """Raise IllegalMove unless `who` is to move."""
+        if who != self.to_move:
+            raise self._not_to_move()
 
     def is_legal(self, move: str, who: str | None = None) -> bool:
         """Whether `play` would accept the move. Raises MalformedMove for bad notation."""
@@ -104,7 +107,7 @@ class Game(ABC):
     def adjudicate(self, outcome: Outcome) -> None:
         """End the game from outside."""
         if self.to_move is None:
-            raise self._game_over()
+            raise self._not_to_move()
         self._interrupted = self.phase, self.to_move
         self._end(outcome)
 
@@ -277,6 +280,7 @@ class Game(ABC):
     def _end(self, outcome: Outcome) -> None:
         self.phase, self.to_move, self.outcome = "over", None, outcome
 
-    def _game_over(self) -> IllegalMove:
-        assert self.outcome
-        return IllegalMove("game-over", f"the result is {self.outcome.result}")
+    def _not_to_move(self) -> IllegalMove:
+        if self.outcome:
+            return IllegalMove("game-over", f"the result is {self.outcome.result}")
+        return IllegalMove("out-of-turn", f"{self.to_move} is to move")

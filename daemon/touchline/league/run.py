@@ -16,7 +16,7 @@ from touchline.arbiter.player import require
 from touchline.arbiter.pool import open_pool
 from touchline.arbiter.record import Record
 from touchline.arbiter.spec import GameSpec
-from touchline.arbiter.usage import Usage, reserve_descriptors
+from touchline.arbiter.usage import DESCRIPTORS_A_BOT, Usage, reserve_descriptors
 from touchline.games import new_game
 from touchline.log import logger
 
@@ -28,7 +28,6 @@ from .store import Result, Store
 from .venue import Here, Venue, idle_bots
 
 _TRIES = 3
-_DESCRIPTORS_A_BOT = 5
 _DESCRIPTORS_OF_OUR_OWN = 24
 
 
@@ -76,7 +75,7 @@ class Run:
         each = -(-jobs // max(1, workers))
         if not cluster:
             bots = min(len(league.bots) * each, 2 * each + idle_bots(each)) + workers
-            needed = _DESCRIPTORS_OF_OUR_OWN + _DESCRIPTORS_A_BOT * bots
+            needed = _DESCRIPTORS_OF_OUR_OWN + DESCRIPTORS_A_BOT * bots
             reserve_descriptors(needed, f"playing {jobs} games at once")
         async with AsyncExitStack() as stack:
             venue: Venue

@@ -75,6 +75,12 @@ class Tally:
         )
         return wins, draws, losses
 
+    def leader(self) -> tuple[str, float]:
+        """Who has the most points, and how many."""
+        totals = {name: self.totals(name) for name in self.names}
+        points = {name: wins + draws / 2 for name, (wins, draws, _) in totals.items()}
+        return max(points.items(), key=lambda entry: entry[1])
+
     def standings(
         self, anchor: tuple[str, float] | None = None, *, rated: bool = True
     ) -> Standings:

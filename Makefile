@@ -1,0 +1,54 @@
+# Every target makes the environment that it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test lint fuzz soak crowd bench simulate strength komi balance
+
+demo: .venv/base
+	$(BIN)/touchline match greedy random --game edaraz --boards
+	$(BIN)/touchline match greedy random --game belt --boards
+
+test: .venv/dev
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --quiet
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# The longer runs behind the manual's figures.
+
+fuzz: .venv/dev
+	HYPOTHESIS_PROFILE=long $(BIN)/pytest --numprocesses auto --timeout 0 $(wildcard tests/*/test_fuzz.py)
+
+soak crowd: .venv/dev
+	$(BIN)/python -m tests.benchmarks.$@
+
+bench: .venv/dev
+	$(BIN)/python -m tests.benchmarks.costs
+
+simulate: .venv/dev
+	$(BIN)/python tests/benchmarks/simulations.py
+
+strength: .venv/dev
+	$(BIN)/python -m tests.studies.edaraz strength
+	$(BIN)/python -m tests.studies.edaraz playouts
+	$(BIN)/python -m tests.studies.belt strength
+
+komi: .venv/dev
+	$(BIN)/python -m tests.studies.edaraz komi
+
+balance: .venv/dev
+	$(BIN)/python -m tests.studies.belt balance
+
+.venv/base: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Touchline needs Python 3.11 or later; name one with make PYTHON=...")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/dev: .venv/base
+	$(INSTALL) --editable '.[dev]'
+	touch $@

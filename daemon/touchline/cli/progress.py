@@ -1,0 +1,95 @@
+"""What a person sees while games are played: a line for each, and on a terminal a bar."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from touchline.arbiter.events import Ended, Event, Moved
+from touchline.arbiter.record import Record
+from touchline.games import new_game
+from touchline.league.run import Run
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+class Display:
+    def __init__(self, run: Run, *, json: bool, boards: bool) -> None:
+        self.is_live = sys.stderr.isatty()
+        self._run = run
+        self._json = json
+        self._boards = boards
+        self._moves: dict[int, int] = {}
+        self._bar = self._make_bar() if self.is_live else None
+
+    def __enter__(self) -> None:
+        if self._bar:
+            self._bar.start()
+
+    def __exit__(self, *exception: object) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Moved):
+            self._moves[event.id] = self._moves.get(event.id, 0) + 1
+        elif isinstance(event, Ended):
+            self._moves.pop(event.id, None)
+
+    def announce(self, record: Record) -> None:
+        text = record.to_json() if self._json else self._describe(record)
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=self._run.tally.games)
+        if self._bar and sys.stdout.isatty():
+            self._bar.console.out(text, highlight=False)  # Above the bar.
+        else:
+            sys.stdout.write(text + "\n")
+            sys.stdout.flush()
+
+    def __str__(self) -> str:
+        """The running score. The bar's own thread asks for it."""
+        tally = self._run.tally
+        if not self._run.begun.is_set():
+            return "starting the bots"
+        if len(tally.names) == 2:
+            wins, draws, losses = tally.between(*tally.names)
+            parts = [f"{tally.names[0]} +{wins} ={draws} -{losses}"]
+        else:
+            leader, points = tally.leader()
+            parts = [f"{leader} leads with {points:g}"]
+        if tally.trial and tally.trial.llr is not None:
+            parts.append(f"LLR {tally.trial.llr:.2f}")
+        moves = list(self._moves.values())
+        parts.append(f"move {moves[0]}" if len(moves) == 1 else f"{len(moves)} playing")
+        return ", ".join(parts)
+
+    def _describe(self, record: Record) -> str:
+        verdict = f"{record.winner} wins" if record.winner else "drawn"
+        lines = [
+            f"game {record.id}: {record.black} (black) v {record.white} (white): "
+            f"{record.result} ({record.reason}), {verdict} after {len(record.moves)} moves"
+        ]
+        if record.detail:
+            lines.append(f"  {record.detail}")
+        if self._boards:
+            game = new_game(record.game)
+            list(record.replay(game))
+            lines += ["", game.showboard(), ""]
+        return "\n".join(lines)
+
+    def _make_bar(self) -> "Progress":
+        from rich import progress
+        from rich.console import Console
+
+        bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.BarColumn(bar_width=20),
+            progress.MofNCompleteColumn(),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("{task.fields[score]}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            speed_estimate_period=3600,
+        )
+        bar.add_task("", total=self._run.total, completed=self._run.tally.games, score=self)
+        return bar

@@ -1,0 +1,35 @@
+"""The daemon's settable limits, and the counts that are held to them."""
+
+import sys
+from typing import NamedTuple
+
+from touchline_protocol.messages import Failure
+
+
+class Limits(NamedTuple):
+    connections: int = 1024
+    tables: int = 50_000
+    moves: int = 2_000_000
+    idle: float = 600.0
+    # These three bind TCP clients only.
+    processes: int = 64
+    matches: int = 16
+    games: int = 10_000
+
+
+class Quota:
+    def __init__(self, what: str, limit: int = sys.maxsize) -> None:
+        self.what = what
+        self.limit = limit
+        self.used = 0
+
+    def check(self, amount: int = 1) -> None:
+        if amount > 0 and self.used + amount > self.limit:
+            raise Failure("too large", f"the daemon is limited to {self.limit:,} {self.what}")
+
+    def take(self, amount: int = 1) -> None:
+        self.check(amount)
+        self.used += amount
+
+    def give(self, amount: int = 1) -> None:
+        self.used -= amount
