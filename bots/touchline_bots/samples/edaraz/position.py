@@ -143,18 +143,18 @@ def _place(position: Position, cell: int) -> bool:
 
     taken = _find_captives(position, cell) if position.lenient or not stranded else 0
     for i in range(taken):
-        _set(position, position.taken[i], np.int64(position.bare[position.taken[i]]))
+        _set(position, position.taken[i], position.bare[position.taken[i]])
     if stranded and (taken == 0 or _dead_group(position, cell) > 0):
         for i in range(taken):
             _set(position, position.taken[i], stone ^ 1)
-        _set(position, cell, np.int64(bare))
+        _set(position, cell, bare)
         return False
     position.captives[stone] += taken
     return True
 
 
 @njit(cache=True)
-def _set(position: Position, cell: int, content: Any) -> None:
+def _set(position: Position, cell: int, content: int) -> None:
     """Put a stone on a cell or lift it, and mend the lines of sight that cross the cell."""
     position.at[cell] = content
     if position.bare[cell] == OPEN:

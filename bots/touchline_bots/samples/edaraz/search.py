@@ -8,9 +8,9 @@ from touchline.games import Edaraz
 
 from .tree import Tree
 
-_UNCLOCKED_PLAYOUTS = 2400
+_UNCLOCKED_PLAYOUTS = 2000
 _BATCH = 4  # playouts between looks at the clock
-_GLANCE = 0.1  # the part of its time that a decided position gets
+_STAGES = (1 / 8, 1 / 4, 1 / 2, 1)  # parts of the time, after which a decided search stops
 _DECIDED = 0.06  # a reward this near to 0 or 1
 _CONVINCING = 100  # playouts, without which nothing is taken as decided
 _OPEN_SHARE = 0.15  # of the cells, that may be nobody's in a settled count
@@ -53,7 +53,7 @@ class Search:
     def _think(self, effort: "_Effort", random: Random, *, briefly: bool) -> float:
         """Grow the tree, and return Black's mean lead in the new playouts."""
         leads: list[float] = []
-        for share in (_GLANCE, 1):
+        for share in _STAGES:
             while not leads or effort.spent(len(leads) * _BATCH) < share:
                 leads.append(self._tree.grow(_BATCH, random))
             if briefly or self._is_won() or self._is_lost():

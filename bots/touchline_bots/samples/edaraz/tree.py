@@ -14,7 +14,18 @@ from numpy.typing import NDArray
 from touchline.games import Edaraz
 
 from .playout import play_out
-from .position import BLACK, EMPTY, MOST_MOVES, POSITION, RELEASE, SLOTS, act, number, position_of
+from .position import (
+    BLACK,
+    EMPTY,
+    MOST_MOVES,
+    POSITION,
+    RELEASE,
+    SLOTS,
+    Position,
+    act,
+    number,
+    position_of,
+)
 
 _CAPACITY = 1 << 21  # nodes; a full tree stops growing, and the search goes on
 _MOST_KEPT = 1 << 16  # from move to move, so that keeping them takes no time to speak of
@@ -165,7 +176,7 @@ def _grow(
 
 
 @njit(cache=True)
-def _expand(nodes: Nodes, parent: int, used: int, position: Any) -> int:
+def _expand(nodes: Nodes, parent: int, used: int, position: Position) -> int:
     """Give a node a child for each empty cell and one for a release."""
     nodes[parent].eldest = used
     for i in range(position.area + 1):
