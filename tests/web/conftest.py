@@ -32,7 +32,9 @@ def browser():
         pytest.skip(f"no browser on PATH: looked for {', '.join(CHROMIUM_NAMES)}")
     expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=STAY_ON_LOOPBACK)
+        browser = playwright.chromium.launch(
+            executable_path=path, args=[*STAY_ON_LOOPBACK, "--disable-gpu"]
+        )
         yield browser
         browser.close()
 

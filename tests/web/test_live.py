@@ -1,14 +1,14 @@
 import re
 import socket
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 import trio
 
 from tests.web.hosting import Host, eventually, record, text_of
 from touchline.arbiter.events import Ended, Moved, Started
-from touchline.games import Edaraz
+from touchline.games import Edaraz, new_game
 from touchline.web import Site, feeds, serving
 from touchline.web.effort import Lane, Shared
 
@@ -32,17 +32,13 @@ def viewers_are_admitted(host):
 
 @contextmanager
 def stalled_viewer(host):
-    """A viewer who reads nothing, and has been offered more than the sockets hold."""
+    """A viewer who stops reading. A few frames of the largest board fill its socket."""
     with socket.socket() as viewer:
         viewer.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         viewer.connect(("127.0.0.1", host.port))
         viewer.sendall(b"GET /games/1/events HTTP/1.1\r\nHost: localhost\r\n\r\n")
         viewer.recv(1)
-        with host.feed("/games/1/events") as events:
-            for move in ("first komi:0", "second side:white", "black c3", "white d4", "black e5"):
-                host.emit(Moved(1, move, CLOCKS))
-                until(events, move)
-        yield viewer
+        yield
 
 
 def test_a_viewer_follows_a_game_through_the_pie_to_its_end(host):
@@ -86,19 +82,30 @@ def test_viewers_are_capped_and_one_who_leaves_makes_room(host, monkeypatch):
     eventually(lambda: viewers_are_admitted(host))
 
 
-def test_a_viewer_who_stops_reading_holds_up_nobody_and_is_dropped(host, monkeypatch):
-    monkeypatch.setattr(feeds, "_HEARTBEAT_SECONDS", 0)
-    monkeypatch.setattr(serving, "STALL_SECONDS", 2)
+def test_a_viewer_who_stops_reading_is_dropped(host, monkeypatch):
+    monkeypatch.setattr(feeds, "MOST_VIEWERS", 1)
+    monkeypatch.setattr(serving, "STALL_SECONDS", 0.5)
+    game = new_game("edaraz size=13 pie=on")
+
+    def dropped():
+        if not game.outcome:
+            game.play(game.legal_moves()[0])
+            host.emit(Moved(1, game.history[-1], CLOCKS))
+        with suppress(ConnectionError):  # on a busy machine, this request can stall too
+            return viewers_are_admitted(host)
+
     with stalled_viewer(host):
-        monkeypatch.setattr(feeds, "MOST_VIEWERS", 1)
-        eventually(lambda: viewers_are_admitted(host))
+        eventually(dropped)
 
 
-def test_the_page_stops_silently_with_a_stalled_viewer(store, caplog, capfd):
+def test_a_stalled_viewer_holds_up_neither_others_nor_a_silent_stop(store, caplog, capfd):
     with ExitStack() as viewers, Host(Site("Live", store)) as host:
         host.emit(Started(1, "edaraz size=13 pie=on", "alpha", "beta", [], CLOCKS))
         viewers.enter_context(stalled_viewer(host))
-        next(viewers.enter_context(host.feed("/events")))
+        events = viewers.enter_context(host.feed("/games/1/events"))
+        for move in ("first komi:0", "second side:white", "black c3", "white d4"):
+            host.emit(Moved(1, move, CLOCKS))
+            until(events, move)
     assert (caplog.text, *capfd.readouterr()) == ("", "", "")
 
 

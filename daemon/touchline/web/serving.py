@@ -41,8 +41,8 @@ async def serve_page(site: Site, listener: socket.socket, hosts: Sequence[str] =
         if len(connections) >= MOST_CONNECTIONS:
             return
         connections.add(connection := _Connection(stream))
+        server = TCPServer(app, config, context, ConnectionState({}), cast(Any, connection))
         try:
-            server = TCPServer(app, config, context, ConnectionState({}), cast(Any, connection))
             await connection.run(server)
         except Exception:
             pass  # Hypercorn raises on some malformed requests. Our own errors go to `_Log`.

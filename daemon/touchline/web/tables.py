@@ -3,11 +3,13 @@
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
+from datetime import UTC, datetime
 from typing import Any, Protocol
 
-import msgspec
 import trio
+from msgspec.structs import replace
 
+from touchline.arbiter.blame import RefereeError
 from touchline.arbiter.record import Record
 from touchline.games import Game, opponent
 from touchline_protocol import Failure
@@ -48,6 +50,7 @@ class Table:
         self.closed = False
         self.notice = ""
         self.record_id: int | None = None
+        self._started = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
         self._session = session
         self._changed = trio.Event()
         self._moving = trio.Lock()
@@ -91,37 +94,35 @@ class Table:
         except trio.TooSlowError:
             self.notice = f"This game was closed after {IDLE_SECONDS // 60} minutes with no move."
         except Failure as failure:
-            self.notice = f"This game could not go on: {failure}."
+            self.notice = f"This game cannot go on ({failure})."
+        except RefereeError:
+            self.notice = "This game could not be stored."
         finally:
             self.closed = True
             self._publish()
 
     async def _alternate(self) -> None:
-        seated = None
         while who := self.game.to_move:
             if who == self.person:
                 with trio.fail_after(IDLE_SECONDS):
                     await self.wait_past(self.version)
-                continue
-            if who != seated:
-                await self._session.execute("seat", who, self.bot)
-                seated = who
-            await self._session.execute("genmove", who)
-            self._publish()
+            else:
+                await self._session.execute("genmove", who)
+                self._publish()
 
     async def _store(self, archive: Archive) -> None:
-        names = {self.person: GUEST, opponent(self.person): self.bot}
         assert self.game.outcome
-        record = msgspec.convert(
-            await self._session.execute("record")
-            | names
-            | {
-                "id": self._session.new_game_id(),
-                "first": self.first,
-                "second": self.second,
-                "winner": names.get(self.game.outcome.winner or ""),
-            },
-            Record,
+        names = {self.person: GUEST, opponent(self.person): self.bot}
+        record = replace(
+            Record(**await self._session.execute("record")),
+            id=self._session.new_game_id(),
+            started=self._started,
+            first=self.first,
+            second=self.second,
+            black=names["black"],
+            white=names["white"],
+            winner=names.get(self.game.outcome.winner or ""),
+            times_ms=[0.0] * len(self.game.history),
         )
         await archive(record)
         self.record_id = record.id
