@@ -1,0 +1,128 @@
+"""League, opening and record files, as people save them and as they get them wrong."""
+
+import pytest
+
+from tests.support import ROOT
+from touchline.arbiter.blame import UserError
+from touchline.arbiter.clock import TimeControl
+from touchline.league.files import read_records
+from touchline.league.league_file import read_league_file
+from touchline.league.openings import Openings
+
+LEAGUE = """\
+game = "edaraz"
+rules = { size = 5, pie = "on" }
+format = "round-robin"
+time = "600/30x5"
+
+[bots.alpha]
+command = "greedy"
+move_time = 2
+[bots.beta]
+remote = true
+"""
+RECORD = '{"game":"edaraz size=3","moves":["black c3"],"result":"B+R","reason":"resign"}\n'
+
+SAVED = {
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n\n")).encode(),
+    "stray spaces": lambda text: ("\xa0 " + text.replace("\n", " \t\n  ")).encode(),
+    "no last newline": lambda text: text.rstrip().encode(),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        (LEAGUE, read_league_file),
+        ("# a book\nc3 a1\nb2  # short\n", lambda p: Openings.parse(p.name, "edaraz", p.parent)),
+        (RECORD * 2, lambda path: list(read_records(path))),
+    ],
+    ids=["league", "openings", "records"],
+)
+def test_how_a_file_was_saved_does_not_matter(tmp_path, text, read, save):
+    path = tmp_path / "file.txt"
+    path.write_text(text)
+    expected = read(path)
+    path.write_bytes(save(text))
+    assert read(path) == expected
+
+
+def read(folder, text):
+    (folder / "x.toml").write_text(text)
+    return read_league_file(folder / "x.toml")
+
+
+def test_values_are_read_in_any_case_and_with_stray_spaces(tmp_path):
+    loud = LEAGUE
+    for value in ("edaraz", "on", "round-robin", "600/30x5", "greedy"):
+        loud = loud.replace(f'"{value}"', f'" {value.upper()} "')
+    assert read(tmp_path, loud) == read(tmp_path, LEAGUE)
+
+
+def test_a_bots_own_clock_replaces_the_leagues(tmp_path):
+    alpha, beta = read(tmp_path, LEAGUE).bots
+    assert (alpha.time, beta.time) == (TimeControl(move=2), TimeControl(600, 0, 30, 5))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("format", "fromat", "x.toml:3: fromat: there is no such key; did you mean format?"),
+        ("round-robin", "swis", "x.toml:3: format: 'swis' is not known; did you mean swiss?"),
+        ("edaraz", "edarax", "x.toml:1: game: there is no game 'edarax'; did you mean edaraz?"),
+        ("size", "sise", "x.toml:2: rules.sise: edaraz has no option 'sise'; did you mean size?"),
+        ("5,", "99,", "x.toml:2: rules.size: size must be a whole number from 2 to 13"),
+        ("600/30x5", "ten", "x.toml:4: time: 'ten' is not a time control"),
+        ("command", "comand", "x.toml:7: bots.alpha.comand: there is no such key; did you mean"),
+        ("= 2", "= -2", "x.toml:8: bots.alpha.move_time: expected a number of seconds"),
+        ("true", "false", "x.toml:9: bots.beta: a bot needs either a command"),
+        ("beta", '"b c"', "x.toml:9: bots.b c: a bot's name is"),
+        ('"edaraz"', "edaraz", "x.toml: not valid TOML: Invalid value (at line 1"),
+        ("\n\n", '\nopenings = "random:2"\n', "x.toml:5: openings: openings go with neither"),
+        ("\n\n", '\nanchor = "alfa"\n', "x.toml:5: anchor: there is no bot 'alfa'; did you mean"),
+        ("\n\n", "\nrounds = true\n", "x.toml:5: rounds: expected a whole number"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_place(tmp_path, right, wrong, message):
+    with pytest.raises(UserError) as error:
+        read(tmp_path, LEAGUE.replace(right, wrong))
+    assert message in str(error.value)
+
+
+def test_paths_are_relative_to_the_league_file(tmp_path):
+    (tmp_path / "my bot").touch(0o755)
+    league = read(tmp_path, 'logs = "out"\n[bots.a]\ncommand = ["./my bot", "-x"]\ncwd = "sub"')
+    assert league.bots[0].argv == (str(tmp_path / "my bot"), "-x")
+    assert league.bots[0].cwd == str(tmp_path / "sub")
+    assert (league.db, league.terms.logs) == (tmp_path / "x.db", str(tmp_path / "out"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("c3\n\nc3 C3", "book:3: 'C3' cannot be played: occupied"),
+        ("c3 resign", "book:1: 'resign' ends the game"),
+        ("# nothing", "holds no opening"),
+    ],
+)
+def test_a_bad_opening_is_reported_with_its_line(tmp_path, text, message):
+    (tmp_path / "book").write_text(text)
+    with pytest.raises(UserError, match=message):
+        Openings.parse("book", "edaraz", tmp_path)
+
+
+@pytest.mark.parametrize("game", ["edaraz size=7", "edaraz size=9", "belt"])
+def test_the_openings_in_seeds_are_legal_and_distinct(game):
+    book = Openings.parse(f"{game.split()[0]}-openings.txt", game, ROOT / "seeds").book
+    assert len(set(book)) == len(book) >= 10
+
+
+def test_random_openings_follow_the_seed_and_the_round():
+    openings = Openings("belt", random_turns=3)
+    assert openings.choose(1, 7) == openings.choose(1, 7)
+    assert len({openings.choose(1, 7), openings.choose(2, 7), openings.choose(1, 8)}) == 3
