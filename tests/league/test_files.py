@@ -52,6 +52,15 @@ def test_how_a_file_was_saved_does_not_matter(tmp_path, text, read, save):
     assert read(path) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [f"[\n{RECORD},{RECORD}]", f"# games\n{RECORD}" + RECORD.replace("{", '{"format":1.0,')],
+)
+def test_records_may_come_as_other_tools_write_them(tmp_path, text):
+    (tmp_path / "games").write_text(text)
+    assert [record.moves for record in read_records(tmp_path / "games")] == [["black c3"]] * 2
+
+
 def read(folder, text):
     (folder / "x.toml").write_text(text)
     return read_league_file(folder / "x.toml")

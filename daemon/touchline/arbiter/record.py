@@ -39,10 +39,10 @@ class Record(Struct, kw_only=True, frozen=True):
     def from_json(cls, text: str | bytes) -> Self:
         """Read a record, of which only `game` is needed. Raises ValueError."""
         try:
-            version = msgspec.json.decode(text, type=_Header).format
+            version = msgspec.json.decode(text, type=_Header, strict=False).format
             if version != FORMAT:
                 raise ValueError(f"this record has format {version}; this version reads {FORMAT}")
-            return msgspec.json.decode(text, type=cls)
+            return msgspec.json.decode(text, type=cls, strict=False)  # 1.0 is 1, as in Lua.
         except (msgspec.DecodeError, RecursionError) as error:
             raise ValueError(f"not a record: {shorten(str(error), 200)}") from None
 

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from io import TextIOWrapper
 from pathlib import Path
 
+from msgspec import DecodeError, Raw
+from msgspec.json import decode
+
 from touchline.arbiter.blame import UserError
 from touchline.arbiter.record import Record
 
@@ -21,13 +24,15 @@ def read_lines(path: Path) -> Iterator[str]:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    """The records of a file that has one a line, or just one, laid out over many lines."""
+    """The records of a file that has one a line, or one JSON object or array over many lines."""
     lines = enumerate((line.strip().removeprefix("\ufeff") for line in read_lines(path)), 1)
     for number, line in lines:
-        if line == "{":
+        if line == "{" or line.startswith("["):
             line += "".join(rest for _, rest in lines)
-        if line:
-            try:
+        try:
+            if line.startswith("["):
+                yield from (Record.from_json(bytes(raw)) for raw in decode(line, type=list[Raw]))
+            elif line and not line.startswith("#"):
                 yield Record.from_json(line)
-            except ValueError as error:
-                raise UserError(f"{path}:{number}: {error}") from None
+        except (ValueError, DecodeError, RecursionError) as error:
+            raise UserError(f"{path}:{number}: {error}") from None
