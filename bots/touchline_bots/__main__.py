@@ -6,6 +6,8 @@ from importlib import import_module
 from .bot import Bot
 from .transport import claim_stdout
 
+if len(sys.argv) < 2:
+    sys.exit("usage: python -m touchline_bots MODULE:NAME [--listen [HOST:]PORT]")
 claim_stdout()  # Before the import, which may print.
 module, _, path = sys.argv.pop(1).partition(":")
 target = import_module(module)

@@ -17,6 +17,7 @@ class Budget:
         self._share = _UNTIMED_SECONDS
         self._ceiling = float("inf")
         self._stones = 0
+        self._overtime_share = 0.0
         self._deadline = 0.0
 
     @property
@@ -27,23 +28,33 @@ class Budget:
         # In GTP, overtime with no stones means no time limit.
         self.timed = not (overtime and not stones)
         self._share, self._ceiling, self._stones = _UNTIMED_SECONDS, float("inf"), 0
+        self._overtime_share = overtime / stones if stones else 0.0
         if self.timed:
             self.hear_time_left(main or overtime, 0 if main else stones)
 
     def hear_time_left(self, seconds: float, stones: int) -> None:
         self.timed, self._stones = True, stones
-        self._share, self._ceiling = seconds / (stones or _MOVES_AHEAD), seconds
+        self._share, self._ceiling = self._spread(seconds)
 
     def hear_clock(self, left: float, increment: float, move: float) -> None:
         """Like `hear_time_left`, but exact. A negative figure is no limit."""
-        self._ceiling = min((limit for limit in (left, move) if limit >= 0), default=float("inf"))
+        limit = move if move >= 0 else float("inf")
         if left >= 0:
-            self._share = left / (self._stones or _MOVES_AHEAD) + max(0.0, increment)
-        elif self.timed:
-            self._share = self._ceiling
+            share, ceiling = self._spread(left)
+            self._share, self._ceiling = share + max(0.0, increment), min(ceiling, limit)
+        else:
+            self._share = move if self.timed and move >= 0 else _UNTIMED_SECONDS
+            self._ceiling = limit
 
     def start(self, game: Game) -> None:
         share = min(self._share, self._ceiling)
         if game.phase == "handicap":  # Its placements are one turn, with one limit.
             share /= max(1, int(game.rules["handicap"]) - len(game.history))
         self._deadline = monotonic() + share * _SAFE_SHARE - _OVERHEAD
+
+    def _spread(self, left: float) -> tuple[float, float]:
+        """One move's fair share of what is left, and the most that it could take."""
+        if self._stones:
+            return left / self._stones, left
+        # Main time may run out if overtime follows.
+        return left / _MOVES_AHEAD + self._overtime_share, left + self._overtime_share

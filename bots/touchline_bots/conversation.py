@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from touchline.games import (
     DEFAULT_GAME,
@@ -25,25 +25,26 @@ Decide = Callable[[Any], str]
 commands: CommandTable["Conversation"] = CommandTable()
 
 
+class Script(NamedTuple):
+    """What the bot's author has written."""
+
+    name: str
+    version: str
+    games: list[str]
+    all_phases: bool
+    set_up: list[Callable[[Any], object]]
+    decide: Decide
+
+
 class Conversation:
-    def __init__(
-        self,
-        name: str,
-        version: str,
-        decide: Decide,
-        random: Random,
-        budget: Budget,
-        all_phases: bool,
-    ) -> None:
-        self._name = name
-        self._version = version
-        self._decide = decide
+    def __init__(self, script: Script, random: Random, budget: Budget) -> None:
+        self._script = script
         self._random = random
         self._budget = budget
-        self._known = Lines([*commands.names(), *["all_phases"] * all_phases])
-        self._description = DEFAULT_GAME
+        self._known = Lines([*commands.names(), *["all_phases"] * script.all_phases])
+        self._description = DEFAULT_GAME if DEFAULT_GAME in script.games else script.games[0]
         self._changed: dict[str, int] = {}
-        self._game: Game = new_game()
+        self._game: Game = new_game(self._description)
         self.finished = False
 
     def answer(self, request: Request) -> object:
@@ -59,8 +60,13 @@ class Conversation:
             raise Failure("syntax error", str(error)) from None
 
     def _restart(self, description: str, changed: dict[str, int]) -> None:
-        self._game = new_game(description, **changed)
-        self._description, self._changed = description, changed
+        game, script = new_game(description, **changed), self._script
+        if game.name not in script.games:
+            cause = f"{script.name} plays only {' and '.join(script.games)}"
+            raise Failure("unacceptable option", cause)
+        for prepare in script.set_up:
+            _lend(game, prepare)
+        self._game, self._description, self._changed = game, description, changed
 
     @commands.add("protocol_version")
     def protocol_version(self) -> int:
@@ -68,11 +74,11 @@ class Conversation:
 
     @commands.add("name")
     def name(self) -> str:
-        return self._name
+        return self._script.name
 
     @commands.add("version")
     def version(self) -> str:
-        return self._version
+        return self._script.version
 
     @commands.add("list_commands")
     def list_commands(self) -> Lines:
@@ -88,7 +94,10 @@ class Conversation:
 
     @commands.add("boardsize N")
     def boardsize(self, size: str) -> None:
-        self._restart(self._description, {**self._changed, "size": whole_number(size)})
+        try:
+            self._restart(self._description, {**self._changed, "size": whole_number(size)})
+        except BadOption as error:
+            raise Failure("unacceptable size", str(error)) from None
 
     @commands.add("clear_board")
     def clear_board(self) -> None:
@@ -126,10 +135,7 @@ class Conversation:
         game = self._game
         game.check_turn(parse_who(who))
         self._budget.start(game)
-        played = len(game.history)
-        move = str(self._decide(game))
-        while len(game.history) > played:
-            game.undo()
+        move = str(_lend(game, self._script.decide)).strip()
         try:
             return game.play(move)
         except GameError:
@@ -142,3 +148,17 @@ class Conversation:
     @commands.add("quit")
     def quit(self) -> None:
         self.finished = True
+
+
+def _lend(game: Game, function: Callable[[Any], object]) -> object:
+    """Call the author's function, and take back whatever it leaves played."""
+    played = len(game.history)
+    try:
+        return function(game)
+    except Exception as error:
+        from .mishap import report
+
+        raise Failure("bot failed", report(error)) from None
+    finally:
+        while len(game.history) > played:
+            game.undo()

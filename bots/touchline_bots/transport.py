@@ -1,6 +1,7 @@
 """Carrying a conversation over stdin and stdout, or over TCP."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,14 @@ from touchline_protocol.messages import Failure
 from .conversation import Conversation
 
 _CHUNK = 1 << 16
+
+
+def is_piped() -> bool:
+    """Whether stdin and stdout are both pipes, as they are under a referee."""
+    try:
+        return all(stat.S_ISFIFO(os.fstat(stream).st_mode) for stream in (0, 1))
+    except OSError:
+        return False
 
 
 @cache

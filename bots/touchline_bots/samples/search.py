@@ -2,6 +2,7 @@
 
 import sys
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -13,20 +14,27 @@ bot = Bot("search", __version__)
 
 
 @bot.start
-@cache
-def searches() -> dict[str, Any]:
+def require_numba() -> None:
     if find_spec("numba") is None:
         advice = 'install the `search` extra: pip install ".[search]" in a clone of Touchline'
         print(f"the search bot needs numba; {advice}", file=sys.stderr)
         sys.exit(2)
-    from .belt.search import Search as BeltSearch
-    from .edaraz.search import Search as EdarazSearch
 
-    return {"belt": BeltSearch(), "edaraz": EdarazSearch()}
+
+@cache
+def search_for(name: str) -> Any:
+    """Each game's search is loaded by itself, so that Belt does not wait for a compiler."""
+    return import_module(f".{name}.search", __package__).Search()
+
+
+@bot.set_up
+def load(game: Game) -> None:
+    search_for(game.name)
 
 
 @bot.move
 @bot.phase("offer", "choose", "answer")
 def choose(game: Game) -> str:
+    search = search_for(game.name)
     seconds = bot.seconds if bot.timed else None
-    return str(searches()[game.name].choose(game, bot.random, seconds))
+    return str(search.choose(game, bot.random, seconds))

@@ -1,0 +1,254 @@
+"""The bot kit, as real processes, and its budget against the referee's own clock."""
+
+import os
+import subprocess
+import sys
+from random import Random
+from textwrap import dedent
+
+import msgpack
+import pytest
+
+from tests.support import match, python_bot, running
+from touchline.arbiter.clock import Clock, TimeControl
+from touchline.games import new_game
+from touchline_bots import Bot, budget
+from touchline_bots.budget import Budget
+
+ANY_MOVE = """
+@bot.move
+def choose(game):
+    return bot.random.choice(game.legal_moves())
+"""
+
+
+@pytest.fixture
+def script(tmp_path):
+    def write(body=ANY_MOVE, arguments=""):
+        path = tmp_path / "mine.py"
+        head = f'from touchline_bots import Bot\nbot = Bot("mine", "1.0"{arguments})\n'
+        path.write_text(f"{head}{dedent(body)}\nbot.run()\n")
+        return path
+
+    return write
+
+
+def run(script, data, *flags):
+    return subprocess.run(
+        [sys.executable, *flags, script], input=data, capture_output=True, timeout=100
+    )
+
+
+def ask(script, *requests):
+    """The replies in text."""
+    done = run(script, "\n".join(requests).encode())
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode().split("\n\n")[:-1]
+
+
+def test_text_and_msgpack_play_the_same_seeded_game(script):
+    requests = ["game edaraz size=4", "set_random_seed 7", "genmove b", "genmove w", "name"]
+    text = ask(script(), *requests)
+    calls = [[0, id, line.split()[0], line.split()[1:]] for id, line in enumerate(requests)]
+    unpacker = msgpack.Unpacker()
+    unpacker.feed(run(script(), b"".join(map(msgpack.packb, calls))).stdout)
+    assert list(unpacker) == [[1, id, None, reply[2:] or None] for id, reply in enumerate(text)]
+    game, random = new_game(size=4), Random(7)
+    assert text[2:4] == [f"= {game.play(random.choice(game.legal_moves()))}" for _ in range(2)]
+
+
+def test_a_bad_request_is_refused_and_changes_nothing(script):
+    requests = ["boardsize 3", "play b c3", "play w c3", "boardsize 99", "game go", "x", "komi 2"]
+    *replies, board = ask(script(), *requests, "showboard")
+    assert [reply.partition(":")[0] for reply in replies[2:]] == [
+        "? illegal move",
+        "? unacceptable size",
+        "? unacceptable option",
+        "? unknown command",
+        "? not allowed",
+    ]
+    assert "turn 1: white to move" in board
+
+
+def test_what_a_function_leaves_played_is_undone(script):
+    body = """
+    @bot.move
+    def choose(game):
+        game.play("b2")
+        game.play("d4")
+        return "c3"
+    """
+    assert ask(script(body), "boardsize 3", "genmove b", "play w d4") == ["=", "= c3", "="]
+
+
+@pytest.mark.parametrize("flags", [(), ("-u",)], ids=["buffered", "unbuffered"])
+def test_stray_output_goes_to_stderr(script, flags):
+    body = """
+    import os
+    print("before run")
+    @bot.move
+    def choose(game):
+        print("thinking")
+        os.system("echo from a child")
+        return "e5"
+    """
+    done = run(script(body), b"genmove b\n", *flags)
+    assert done.stdout == b"= e5\n\n"
+    assert done.stderr == b"before run\nthinking\nfrom a child\n"
+
+
+def test_importing_a_bot_leaves_stdout_alone(tmp_path):
+    (tmp_path / "tool.py").write_text("import touchline_bots.samples.random; print('mine')")
+    assert run(tmp_path / "tool.py", b"").stdout == b"mine\n"
+
+
+def test_the_kit_imports_nothing_heavy(script):
+    body = """
+    import sys
+    @bot.move
+    def choose(game):
+        game.legal_moves()
+        return ",".join({"trio", "numpy", "shapely", "msgpack", "click"} & set(sys.modules)) or "no"
+    """
+    replies = ask(script(body), "genmove b", "game belt", "genmove b")
+    assert replies == ["= no", "=", "= no"]
+
+
+def test_hooks_decide_the_pie_and_proposals(script):
+    body = """
+    bot.phase("offer")(lambda game: "komi:4")
+    bot.phase("answer")(lambda game: "accept")
+    bot.move(lambda game: "propose" if game.turn == 2 else game.legal_moves()[0])
+    """
+    bot = python_bot(script(body))
+    (record,) = match(bot, bot, "--size", 3, "--rule", "pie=on", "--games", 1)
+    assert record["moves"][:2] == ["first komi:4", "second side:white"]
+    assert record["moves"][-2:] == ["black propose", "white accept"]
+    assert record["reason"] == "agreed"
+
+
+def test_only_a_bot_with_a_hook_lists_all_phases(script):
+    assert "all_phases" not in ask(script(), "list_commands")[0]
+
+
+def test_preparation_comes_before_the_reply_that_it_belongs_to(script):
+    body = """
+    seen = []
+    bot.start(lambda: seen.append("start"))
+    bot.set_up(lambda game: seen.append(game.name))
+    bot.move(lambda game: "+".join(seen))
+    """
+    assert ask(script(body), "game belt", "genmove b") == ["=", "= start+belt"]
+
+
+def test_a_bot_for_one_game_refuses_the_other(script):
+    replies = ask(script(arguments=', games=["belt"]'), "game edaraz", "genmove b")
+    assert replies[0] == "? unacceptable option: mine plays only belt"
+    assert replies[1].startswith("= off>")
+
+
+def test_misuse_is_named():
+    with pytest.raises(ValueError, match="games must be some of belt, edaraz"):
+        Bot("mine", games=["chess"])
+    with pytest.raises(TypeError, match="name the phases"):
+        Bot("mine").phase(print)
+    with pytest.raises(SystemExit, match="has no move function"):
+        Bot("mine").run()
+
+
+def test_an_exception_is_a_forfeit_that_says_where(script):
+    body = """
+    @bot.move
+    def choose(game):
+        game.play("z9")
+    """
+    (record,) = match(python_bot(script(body)), "random", "--size", 3, "--games", 1)
+    assert record["result"] == "W+F"
+    assert "bot failed: mine.py, line 6: IllegalMove: off-board" in record["detail"]
+    assert "stderr: " in record["detail"]
+
+
+def test_a_listening_bot_plays_itself_in_both_formats(script):
+    with running(script(), "--listen=0", program=sys.executable) as bot:
+        address = f"tcp://127.0.0.1:{bot.port()}"
+        records = match(f"a={address}", f"b=msgpack:{address}", "--size", 3, "--jobs", 2)
+    assert [record["versions"] for record in records] == [{"a": "1.0", "b": "1.0"}] * 2
+    assert {record["reason"] for record in records} <= {"no-action", "limit"}
+
+
+def test_another_package_can_register_a_bot(tmp_path):
+    source = f"print('hello')\nfrom touchline_bots import Bot\nbot = Bot('guest', '3')\n{ANY_MOVE}"
+    (tmp_path / "guest_bots.py").write_text(source)
+    info = tmp_path / "guest_bots-3.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: guest-bots\nVersion: 3\n")
+    (info / "entry_points.txt").write_text("[touchline.bots]\nguest = guest_bots:bot\n")
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+    (record,) = match("msgpack:guest", "random", "--size", 3, "--games", 1, env=environment)
+    assert record["versions"]["guest"] == "3"
+    assert record["detail"] == ""
+
+
+CONTROLS = {
+    "sudden death": TimeControl.parse("10"),
+    "increment": TimeControl.parse("1+0.2"),
+    "overtime": TimeControl.parse("2/3x5"),
+    "only overtime": TimeControl.parse("0/0.5x1"),
+    "move limit": TimeControl(move=0.1),
+    "both": TimeControl(main=60, increment=2, move=0.5),
+}
+
+
+def hear(plan, clock):
+    """What the referee says before each `genmove`."""
+    if clock.control.timed:
+        plan.hear_time_left(*clock.as_time_left())
+    plan.hear_clock(*(figure / 1000 for figure in clock.as_milliseconds()))
+
+
+@pytest.fixture
+def plan(monkeypatch):
+    monkeypatch.setattr(budget, "monotonic", lambda: 0.0)
+    return Budget()
+
+
+@pytest.mark.parametrize("control", CONTROLS.values(), ids=CONTROLS)
+def test_a_bot_that_spends_its_budget_uses_its_time_and_never_flags(plan, control):
+    clock, game, lag, spent = Clock(control), new_game(), 0.001, []
+    plan.hear_settings(*control.as_time_settings())
+    for turn in range(500):
+        clock.begin(turn)
+        hear(plan, clock)
+        plan.start(game)
+        spent.append(plan.seconds + lag)
+        assert spent[-1] < clock.allowance
+        clock.charge(spent[-1])
+        clock.end_turn()
+    assert plan.timed
+    assert sum(spent[:100]) > 5
+
+
+def test_the_placements_of_a_handicap_share_one_limit(plan):
+    clock, game = Clock(TimeControl(move=1)), new_game(handicap=9)
+    plan.hear_settings(*clock.control.as_time_settings())
+    while game.phase == "handicap":
+        hear(plan, clock)
+        plan.start(game)
+        assert 0.05 < plan.seconds < clock.allowance
+        clock.charge(plan.seconds + 0.001)
+        game.play(game.legal_moves()[0])
+
+
+def test_without_a_clock_a_move_gets_under_a_second(plan):
+    clock = Clock(TimeControl())
+    plan.hear_settings(*clock.control.as_time_settings())
+    hear(plan, clock)
+    plan.start(new_game())
+    assert not plan.timed
+    assert 0.5 < plan.seconds < 1
+
+
+def test_the_budget_reaches_the_function(script):
+    body = 'bot.move(lambda game: f"{bot.timed},{round(bot.seconds / 100)}")'
+    replies = ask(script(body), "time_settings 0 1000 1", "clock b -1 0 400000", "genmove b")
+    assert replies[-1] == "= True,3"
