@@ -9,8 +9,6 @@ from touchline.league.standings import Row
 
 from .ledger import Rating
 
-_TICKS = 6
-
 
 class Scale(NamedTuple):
     low: float
@@ -29,9 +27,9 @@ class Scale(NamedTuple):
     def down(self, value: float) -> float:
         return round(100 - self.across(value), 2)
 
-    def ticks(self) -> range:
+    def ticks(self, most: int = 6) -> range:
         """A few round whole numbers on the scale."""
-        least = max(1, (self.high - self.low) / _TICKS)
+        least = max(1, (self.high - self.low) / most)
         unit = 10 ** math.floor(math.log10(least))
         step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= least)
         return range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)
