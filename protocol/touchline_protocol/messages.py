@@ -22,7 +22,7 @@ Call = tuple[Argument, ...]
 
 
 class Failure(Exception):
-    """A `?` reply. The request changed nothing, and the connection is still good."""
+    """A `?` reply. The request changed nothing."""
 
     def __init__(self, phrase: Phrase, cause: str) -> None:
         super().__init__(phrase, cause)
@@ -35,6 +35,9 @@ class Failure(Exception):
 
 class ProtocolError(Exception):
     """The other end sent something unreadable, or went away. The connection is of no more use."""
+
+    replies: Sequence["Reply"] = ()
+    """The good replies that came in the same read, before the trouble."""
 
 
 class Request(NamedTuple):

@@ -25,6 +25,10 @@ def _pack(message: object) -> bytes:
     return msgpack.packb(message, unicode_errors="replace")
 
 
+def notification(command: str, *args: str) -> bytes:
+    return _pack([_NOTIFICATION, command, args])
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, bytes):  # Older libraries send every string this way.
         return value.decode("utf-8", "replace")
@@ -89,10 +93,15 @@ class PackedAsker:
         return b"".join(messages)
 
     def read(self, data: bytes) -> list[Reply]:
+        replies = []
         try:
-            return [self._reply(_unpack(message)) for message in self._framer.feed(data)]
+            for message in self._framer.feed(data):
+                replies.append(self._reply(_unpack(message)))
         except Failure as failure:
-            raise ProtocolError(failure.cause) from None
+            error = ProtocolError(failure.cause)
+            error.replies = replies
+            raise error from None
+        return replies
 
     @property
     def unfinished(self) -> str:
@@ -104,4 +113,5 @@ class PackedAsker:
         match message:
             case [1, id, error, result] if id == due or (id is None and error is not None):
                 return Reply(True, result) if error is None else Reply(False, error)
-        raise ProtocolError(f"expected [1, {due}, error, result], not {repr(message)[:80]}")
+        cause = f"expected [1, {due}, error, result], not {repr(message)[:80]}"
+        raise Failure("syntax error", cause)
