@@ -104,7 +104,7 @@ class Clock:
         return int(self._left), self._stones
 
     def as_milliseconds(self) -> tuple[int, int, int]:
-        """What is left in all, the increment, and what is left for this turn; -1 is no limit."""
+        """What is left of main time or overtime, the increment, and of this turn; -1 is none."""
         return (
             -1 if self._left == inf else int(self._left * 1000),
             round(self.control.increment * 1000),

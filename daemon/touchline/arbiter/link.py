@@ -1,5 +1,6 @@
 """Requests out and replies in, by a deadline, whatever the bot does."""
 
+from collections import deque
 from contextlib import suppress
 
 import trio
@@ -19,6 +20,7 @@ from .transcript import Transcript
 _RETRY_WRITE = 0.005
 _EXIT_GRACE = 0.5  # Pipes close a moment before the exit status is known.
 _QUOTED = 200
+_UNLOGGED_LINES = 50
 
 
 class Link:
@@ -37,11 +39,18 @@ class Link:
         self._asker = codec.asker(msgpack=msgpack, on_noise=self._hear_noise)
         self._replies: list[Reply] = []
         self._noise = ""
+        self._unlogged: deque[str] = deque(maxlen=_UNLOGGED_LINES)
         self._garbled: str | None = None
         self._hung_up = False
         self._in_step = True
         if process:
             process.on_death = self._wake
+
+    def log_to(self, transcript: Transcript | None) -> None:
+        """Begin a game's log with the stray output from before it, such as a banner."""
+        self.transcript = transcript
+        while transcript and self._unlogged:
+            transcript.note(self.name, "~", self._unlogged.popleft())
 
     def is_sound(self) -> bool:
         """Whether the bot is still there, owes nothing and has said nothing out of turn."""
@@ -67,7 +76,7 @@ class Link:
         late = False
         self._time.watch(self.channel, deadline)
         try:
-            while len(replies) < count:
+            while unsent or len(replies) < count:
                 if late or self._has_trouble(lenient):
                     raise await self._explain(calls, allowance, lenient)
                 try:
@@ -88,7 +97,7 @@ class Link:
             self.process and not self.process.check_memory()
         ):
             raise await self._explain(calls, allowance, lenient)
-        self._replies, self._in_step = replies[count:], not unsent
+        self._replies, self._in_step = replies[count:], True
         return replies[:count]
 
     def fault(
@@ -136,18 +145,20 @@ class Link:
         try:
             replies = self._asker.read(data)
         except ProtocolError as error:
-            self._garbled = str(error)
-            return False
+            # What came before still counts, or the verdict would depend on how bytes are cut.
+            self._garbled, replies = str(error), list(error.replies)
         self._replies += replies
         if self.transcript:
             for reply in replies:
                 self.transcript.note(self.name, ">", _show(reply))
-        return True
+        return not self._garbled
 
     def _hear_noise(self, line: str) -> None:
         self._noise = line
         if self.transcript:
             self.transcript.note(self.name, "~", line)
+        else:
+            self._unlogged.append(line)
 
     def _wake(self) -> None:
         self.channel.wake()
@@ -179,7 +190,8 @@ class Link:
         """Find who is at fault in an exchange that cannot be completed."""
         if not lenient and (at := self._refused(len(calls))) is not None:
             return self.fault("protocol", "refused a request", calls[at], _show(self._replies[at]))
-        call, reply = calls[min(len(self._replies), len(calls) - 1)], self._asker.unfinished
+        call = calls[min(len(self._replies), len(calls) - 1)] if calls else None
+        reply = self._asker.unfinished
         if self._garbled:
             return self.fault("protocol", f"broke the protocol: {self._garbled}", call, reply)
         if self._is_gone():
@@ -191,7 +203,9 @@ class Link:
         if self.rival and (fate := self.rival._fate()):
             return self.rival.fault("crash", fate)
         cause = f"gave no reply in {round(allowance, 3):g} s"
-        if reply:
+        if len(self._replies) >= len(calls):
+            cause = f"did not read its requests in {round(allowance, 3):g} s"
+        elif reply:
             cause += " (it began one; in text, a reply ends with an empty line)"
         return self.fault("time", cause, call, reply)
 

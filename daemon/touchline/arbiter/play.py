@@ -83,8 +83,9 @@ class _Table:
             self.transcript.note("referee", "!", " ".join([*game.outcome, self._detail]).strip())
         for seat in self._seats.values():
             seat.player.link.rival = None
-        for seat in self._seats.values():
-            await seat.player.hear(game.outcome)
+        with trio.CancelScope(shield=True):  # The game is finished, so a stop must not lose it.
+            for seat in self._seats.values():
+                await seat.player.hear(game.outcome)
 
     def clear(self) -> dict[str, Usage]:
         """Give the bots back, and return what each has used."""

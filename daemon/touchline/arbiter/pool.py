@@ -19,6 +19,7 @@ class Pool:
     def __init__(self, nursery: trio.Nursery, lobby: Lobby | None, keep: int) -> None:
         self.lobby = lobby
         self._nursery = nursery
+        self._leaving: set[trio.Event] = set()
         self._keep = keep
         self._idle: list[Player] = []
 
@@ -30,11 +31,12 @@ class Pool:
             if self.lobby is None:
                 raise UserError(f"{bot.name} is a remote bot, which needs --listen to call in")
             player = await self.lobby.lease(bot.name)
+            player.bot = bot  # This match's clock, not the one that it logged in under.
         elif idle := self._take_idle(bot):
             player = idle
         else:
             return await self._start(bot, startup, transcript)
-        player.link.transcript = transcript
+        player.link.log_to(transcript)
         return player
 
     def release(self, player: Player) -> None:
@@ -44,20 +46,37 @@ class Pool:
         if not link.is_sound():
             link.close()
         elif not player.reusable:
-            self._nursery.start_soon(player.dismiss)
+            self._dismiss(player)
         elif not player.bot.remote:
             self._idle.append(player)
             if len(self._idle) > self._keep:
-                self._nursery.start_soon(self._idle.pop(0).dismiss)
+                self._dismiss(self._idle.pop(0))
         if player.bot.remote and self.lobby:
             if not player.reusable:
                 link.close()
             self.lobby.release(player.bot.name)
 
+    def keeps(self, bot: Entrant) -> bool:
+        """Whether a process of this bot waits for its next game."""
+        return any(player.bot == bot for player in self._idle)
+
     async def dismiss_idle(self) -> None:
-        async with trio.open_nursery() as nursery:
-            while self._idle:
-                nursery.start_soon(self._idle.pop().dismiss)
+        """See the idle bots out, and wait also for those that were leaving already."""
+        while self._idle:
+            self._dismiss(self._idle.pop())
+        for gone in list(self._leaving):
+            await gone.wait()
+
+    def _dismiss(self, player: Player) -> None:
+        async def see_out() -> None:
+            try:
+                await player.dismiss()
+            finally:
+                self._leaving.remove(gone)
+                gone.set()
+
+        self._leaving.add(gone := trio.Event())
+        self._nursery.start_soon(see_out)
 
     def _take_idle(self, bot: Entrant) -> Player | None:
         for player in [player for player in reversed(self._idle) if player.bot == bot]:
@@ -78,6 +97,8 @@ class Pool:
                 transcript.stderr[bot.name] = link.process.stderr()
             link.close()
             raise
+        if link.process:
+            link.process.measure()  # One that crashes can no longer be measured.
         return player
 
 

@@ -48,7 +48,7 @@ class Process:
                 stdin, requests = _pipe(theirs, ours)
                 replies, stdout = _pipe(ours, theirs)
                 log, stderr = _pipe(ours, theirs)
-                warden.start()
+                theirs.enter_context(warden.expecting(stdin))
                 child = await trio.lowlevel.open_process(
                     bot.command(),
                     stdin=stdin,
@@ -60,8 +60,8 @@ class Process:
                 )
             except OSError as error:
                 raise cannot_start(bot, error) from None
+            warden.guard(child.pid)
             ours.pop_all()
-        warden.guard(child.pid)
         os.set_blocking(log, False)
         process = cls(bot, child, PipeChannel(replies, requests), log)
         nursery.start_soon(process._keep)
@@ -76,7 +76,7 @@ class Process:
         """Kill the bot if it has passed its cap, and say whether it is still within it."""
         if self._cap is None:
             return True
-        self._measure()
+        self.measure()
         if self._usage.peak_mb <= self._cap:
             return True
         self.fate = f"used {self._usage.peak_mb:.0f} MB of memory, past its cap of {self._cap} MB"
@@ -93,11 +93,12 @@ class Process:
 
     def take_usage(self) -> Usage:
         """Its peak memory, and its CPU time since the last call."""
-        self._measure()
+        self.measure()
         before, self._cpu_reported = self._cpu_reported, self._usage.cpu_seconds
         return Usage(self._cpu_reported - before, self._usage.peak_mb)
 
-    def _measure(self) -> None:
+    def measure(self) -> None:
+        """Bring its usage up to date."""
         if not self._killed:
             now, then = measure(self._child.pid), self._usage
             self._usage = Usage(
@@ -142,7 +143,8 @@ class Process:
     async def _keep_measuring(self) -> None:
         while self.check_memory():
             await trio.sleep(_MEASURE_CAPPED_EVERY if self._cap else _MEASURE_EVERY)
-            self._measure()
+            if not self._cap:
+                self.measure()
 
 
 def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:

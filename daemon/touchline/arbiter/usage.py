@@ -13,6 +13,7 @@ from .blame import UserError
 MEASURABLE = Path("/proc/self/status").exists()
 DESCRIPTORS_A_BOT = 5  # Three pipes, a pidfd, and one to spare while it is replaced.
 
+_ROOM = 4
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 
 
@@ -58,11 +59,15 @@ def descriptor_ceiling() -> int:
 def reserve_descriptors(needed: int, purpose: str) -> None:
     """Raise the limit on open files, or refuse now what would fail later."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY or needed <= soft:
+    # Bots that are slow to quit hold descriptors too, so take room to spare where there is some.
+    wanted = max(needed, min(_ROOM * needed, descriptor_ceiling()))
+    if soft == resource.RLIM_INFINITY or wanted <= soft:
         return
     try:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     except (ValueError, OSError):
+        if needed <= soft:
+            return
         raise UserError(
             f"{purpose} needs {needed} file descriptors, but the limit on open files is {hard}; "
             "raise it (ulimit -n) or ask for less"

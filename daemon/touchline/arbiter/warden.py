@@ -1,15 +1,29 @@
 """A small process that kills the bots' process groups if the referee dies, even by SIGKILL.
 
-It reads `+GROUP` and `-GROUP` lines from a pipe that only the referee holds, and acts when the
-pipe closes. (PR_SET_PDEATHSIG would miss grandchildren, and fires when a spawning thread retires.)
+It reads `+WARD` and `-WARD` lines from a pipe that only the referee holds, and acts when the pipe
+closes, or on an empty line. A ward is a group, or the stdin of a bot that is being started.
+(PR_SET_PDEATHSIG would miss grandchildren, and fires when a spawning thread retires.)
 """
 
+import atexit
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _pipe: int | None = None
+
+
+@contextmanager
+def expecting(stdin: int) -> Iterator[None]:
+    """Guard whoever gets this pipe as stdin: a bot runs a moment before its group is known."""
+    name = b"pipe:[%d]" % os.fstat(stdin).st_ino
+    _tell(b"+%s\n" % name)
+    try:
+        yield
+    finally:
+        _tell(b"-%s\n" % name)
 
 
 def guard(group: int) -> None:
@@ -22,7 +36,7 @@ def kill(group: int) -> None:
     _tell(b"-%d\n" % group)
 
 
-def start() -> int:
+def _start() -> int:
     """Start the warden, unless it has been."""
     global _pipe
     if _pipe is None:
@@ -34,15 +48,23 @@ def start() -> int:
         ]
         argv = [sys.executable, "-I", "-S", __file__]
         # Its own process group keeps it out of reach of whatever kills ours.
-        os.posix_spawn(sys.executable, argv, os.environ, file_actions=actions, setpgroup=0)
+        pid = os.posix_spawn(sys.executable, argv, os.environ, file_actions=actions, setpgroup=0)
         os.close(source)
         _pipe = sink
+        atexit.register(_relieve, pid)
     return _pipe
+
+
+def _relieve(pid: int) -> None:
+    """End the watch and wait, so that after an orderly exit not even the warden is left."""
+    _tell(b"\n")
+    with suppress(ChildProcessError):
+        os.waitpid(pid, 0)
 
 
 def _tell(line: bytes) -> None:
     with suppress(BrokenPipeError):  # Someone killed it; an orderly exit still cleans up.
-        os.write(start(), line)
+        os.write(_start(), line)
 
 
 def _kill(group: int) -> None:
@@ -53,14 +75,27 @@ def _kill(group: int) -> None:
 def _keep_watch() -> None:
     for ignored in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(ignored, signal.SIG_IGN)
-    groups = set()
+    wards = set()
     for line in sys.stdin.buffer:
+        if line == b"\n":
+            break
         if line.startswith(b"+"):
-            groups.add(int(line[1:]))
+            wards.add(line[1:-1])
         else:
-            groups.discard(int(line[1:]))
-    for group in groups:
-        _kill(group)
+            wards.discard(line[1:-1])
+    for ward in wards:
+        for group in [int(ward)] if ward.isdigit() else _groups_reading(ward):
+            _kill(group)
+
+
+def _groups_reading(pipe: bytes) -> set[int]:
+    groups = set()
+    with suppress(FileNotFoundError):  # Only Linux has /proc.
+        for pid in filter(bytes.isdigit, os.listdir(b"/proc")):  # noqa: PTH208 - starts faster
+            with suppress(OSError):
+                if os.readlink(b"/proc/%s/fd/0" % pid) == pipe:  # noqa: PTH115
+                    groups.add(os.getpgid(int(pid)))
+    return groups
 
 
 if __name__ == "__main__":
