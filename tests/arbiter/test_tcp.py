@@ -1,0 +1,82 @@
+"""Bots that listen on a port, in either wire format."""
+
+import socket
+import subprocess
+from contextlib import asynccontextmanager
+
+import msgpack
+import pytest
+import trio
+
+from tests.arbiter.stage import (
+    check,
+    lines,
+    play,
+    play_pair,
+    puppet,
+)
+from touchline.arbiter.blame import UserError, background
+from touchline.arbiter.entrant import Entrant
+from touchline.games import new_game
+
+
+@asynccontextmanager
+async def listening(serve):
+    """The `tcp://` target of a loopback port, each of whose connections goes to `serve`."""
+    listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
+    async with background() as nursery:
+        nursery.start_soon(trio.serve_listeners, serve, listeners)
+        yield f"tcp://127.0.0.1:{listeners[0].socket.getsockname()[1]}"
+
+
+@pytest.mark.parametrize(
+    ("trick", "reason", "connections"), [("start log hi", "limit", 1), ("play exit 0", "crash", 2)]
+)
+async def test_a_bot_that_listens(tmp_path, trick, reason, connections):
+    argv = puppet("ann", f"pids={tmp_path}/pids", trick).argv
+
+    async def serve(stream):
+        with socket.socket(fileno=stream.socket.detach()) as link:
+            link.setblocking(True)
+            bot = await trio.lowlevel.open_process(
+                argv, stdin=link, stdout=link, stderr=subprocess.DEVNULL
+            )
+        with trio.CancelScope(shield=True):  # It ends when the referee hangs up.
+            await bot.wait()
+
+    async with listening(serve) as target:
+        records = await play_pair(Entrant.parse(f"ann={target}"))
+    assert [record.reason for record in records] == [reason] * 2
+    assert len(lines(tmp_path / "pids")) == connections
+
+
+async def test_a_port_where_nobody_listens_is_refused():
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        with pytest.raises(UserError, match=r"cannot be reached at .*: Connection refused"):
+            await check(Entrant.parse(f"tcp://127.0.0.1:{taken.getsockname()[1]}"))
+
+
+async def test_a_msgpack_bot_gets_typed_requests():
+    heard = []
+    results = {"list_commands": ["boardsize", "position", "clock", "genmove"], "genmove": "c3"}
+
+    async def serve(stream):
+        requests = msgpack.Unpacker()
+        async for data in stream:
+            requests.feed(data)
+            for request in requests:
+                heard.append(request)
+                await stream.send_all(msgpack.packb([1, request[1], None, results.get(request[2])]))
+
+    game = "edaraz size=3 limit=1"
+    async with listening(serve) as target:
+        record = await play(Entrant.parse(f"ann=msgpack:{target}"), game=game)
+    assert record.moves == ["black c3"]
+    assert heard == [
+        [0, 1, "list_commands", []],
+        [0, 2, "boardsize", [3]],
+        [0, 3, "position", [new_game(game).state()]],
+        [0, 4, "clock", ["black", -1, 0, 60000]],
+        [0, 5, "genmove", ["black"]],
+    ]
