@@ -76,8 +76,9 @@ class Client:
         """Run any command, and return its typed result."""
         if not self._open:
             raise ProtocolError("the connection is closed")
+        request = self._asker.ask([(command, *args)])
         try:
-            ok, value = self._exchange(self._asker.ask([(command, *args)]))
+            ok, value = self._exchange(request)
         except BaseException:
             self.close()  # A late reply would be taken for that of the next request.
             raise
@@ -88,7 +89,8 @@ class Client:
 
     def _exchange(self, request: bytes) -> Reply:
         try:
-            self._send(request)
+            with suppress(ConnectionError):  # If it hung up on the request, it said why first.
+                self._send(request)
             while data := self._receive():
                 if replies := self._asker.read(data):
                     return replies[0]
@@ -133,4 +135,4 @@ class Client:
         return dict(self.call("record"))
 
     def load(self, record: Mapping[str, Any]) -> None:
-        self.call("load", record)
+        self.call("load", dict(record))

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from . import text
 from .limits import BOT_REPLY_BYTES
-from .messages import Call, Failure, Reply, Request
+from .messages import Call, Failure, Reply, Request, printable
 
 
 class Answerer(Protocol):
@@ -47,6 +47,16 @@ def answerer(opening: bytes) -> Answerer:
 
         return packed.PackedAnswerer()
     return text.TextAnswerer()
+
+
+def comment(remark: str, *, msgpack: bool) -> bytes:
+    """Something to tell a bot's operator, which the bot itself does not answer."""
+    line = f"# {printable(remark)}"
+    if msgpack:
+        from . import packed
+
+        return packed.notification("comment", line)
+    return f"{line}\n".encode()
 
 
 def asker(*, msgpack: bool, on_noise: Callable[[str], None]) -> Asker:

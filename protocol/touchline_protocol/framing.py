@@ -16,12 +16,16 @@ _HEADERS = {
     **{0xA0 + size: (0, size, 0) for size in range(32)},
     **{first + power: (1 << power, 0, 0) for first in (0xC4, 0xD9) for power in range(3)},
     **{0xC7 + power: (1 << power, 1, 0) for power in range(3)},
-    0xCA: (0, 4, 0), 0xCB: (0, 8, 0),
+    0xCA: (0, 4, 0),
+    0xCB: (0, 8, 0),
     **{first + power: (0, 1 << power, 0) for first in (0xCC, 0xD0) for power in range(4)},
     **{0xD4 + power: (0, 1 + (1 << power), 0) for power in range(5)},
     **dict.fromkeys(range(0x80, 0x90), (0, 0, 2)),
     **dict.fromkeys(range(0x90, 0xA0), (0, 0, 1)),
-    0xDC: (2, 0, 1), 0xDD: (4, 0, 1), 0xDE: (2, 0, 2), 0xDF: (4, 0, 2),
+    0xDC: (2, 0, 1),
+    0xDD: (4, 0, 1),
+    0xDE: (2, 0, 2),
+    0xDF: (4, 0, 2),
 }
 
 

@@ -8,7 +8,7 @@ from .messages import Call, Failure, Lines, ProtocolError, Reply, Request, print
 
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _TAB_AS_SPACE = bytes.maketrans(b"\t", b" ")
-_BYTE_ORDER_MARK = "\ufeff"
+_WIDE_CONTROLS = re.compile("^\ufeff|[\x80-\x9f]")  # With a leading byte-order mark.
 _DONE = Reply(True, "")
 # JSON and quoted shell words have spaces that matter, so they run to the end of the line.
 _VERBATIM = re.compile(r""" (?=[{"'])""")
@@ -24,7 +24,8 @@ def render(value: object) -> str:
         case bool():
             return "true" if value else "false"
         case float():
-            return repr(value).removesuffix(".0")
+            plain = f"{value:.20f}".rstrip("0") if 0 < abs(value) < 1e-4 else repr(value)
+            return plain.removesuffix(".0").removesuffix(".")  # No number has an exponent.
         case list() | tuple():
             return ("\n" if isinstance(value, Lines) else " ").join(map(render, value))
         case Mapping():
@@ -46,7 +47,6 @@ class TextAnswerer:
     def __init__(self) -> None:
         self._partial = bytearray()
         self._skipping = False
-        self._at_start = True
 
     def read(self, data: bytes) -> Iterator[Request]:
         *lines, rest = (data or b"\n").split(b"\n")
@@ -81,9 +81,8 @@ class TextAnswerer:
         if len(raw) > REQUEST_BYTES:
             return _too_large(raw)
         line = raw.translate(_TAB_AS_SPACE, _CONTROLS).decode("utf-8", "replace").partition("#")[0]
-        if self._at_start:
-            self._at_start = False
-            line = line.removeprefix(_BYTE_ORDER_MARK)
+        if not line.isascii():
+            line = _WIDE_CONTROLS.sub("", line)
         if "{" in line or '"' in line or "'" in line:
             head, *tail = _VERBATIM.split(line.strip(), maxsplit=1)
             words = head.split() + tail

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import trio
 
-from touchline_protocol.messages import printable
+from touchline_protocol import codec
 
-from .blame import BotFault, UserError
+from .blame import Absent, BotFault, UserError
 from .channel import Channel
 from .entrant import Entrant
 from .link import Link
@@ -25,6 +25,7 @@ class Lobby:
         self._startup = startup
         self._links: dict[str, Link] = {}
         self._players: dict[str, Player] = {}
+        self._vetted: set[Player] = set()
         self._leased: set[str] = set()
 
     async def host(self, bot: Entrant, channel: Channel, welcome: Callable[[], bool]) -> str:
@@ -35,23 +36,27 @@ class Lobby:
         player = Player(bot, link)
         try:
             await player.greet(self._startup)
-            # One that returns in mid-game has a clock running, and is set up at once anyway.
-            if self.vet and bot.name not in self._leased:
-                await self.vet(player)
-            self._players[bot.name] = player
-            self._announce()
+            if not channel.closed:
+                self._players[bot.name] = player
+                self._announce()
             while not channel.closed and (bot.name in self._leased or link.is_sound()):
                 if not welcome():
                     return "its token was revoked"
+                # One that returns in mid-game has a clock running, so it is vetted afterwards.
+                if player not in self._vetted and bot.name not in self._leased:
+                    if self.vet:
+                        await self.vet(player)
+                    self._vetted.add(player)
+                    self._announce()
                 await trio.sleep(_LOOK_EVERY)
             return "the connection ended"
         except (BotFault, UserError) as refusal:
-            if not bot.msgpack:  # A comment: a bot skips it, and `touchline connect` shows it.
-                with suppress(OSError):
-                    channel.write(f"# refused: {printable(str(refusal))}\n".encode())
+            with suppress(OSError):  # `touchline connect` shows this, and stops.
+                channel.write(codec.comment(f"refused: {refusal}", msgpack=bot.msgpack))
             return str(refusal)
         finally:
             link.close()
+            self._vetted.discard(player)
             if self._players.get(bot.name) is player:
                 del self._players[bot.name]
 
@@ -59,12 +64,20 @@ class Lobby:
         return name in self._players and not self._players[name].link.channel.closed
 
     def is_free(self, name: str) -> bool:
-        return self.is_present(name) and name not in self._leased
+        player = self._players.get(name)
+        if not player or player not in self._vetted or name in self._leased:
+            return False
+        return player.link.is_sound()
 
     async def lease(self, name: str) -> Player:
-        """Wait until the bot is here and free. It is yours until `release`, even if it drops."""
-        while not self.is_free(name):
+        """Wait out its other games. It is then yours until `release`, even if it drops.
+
+        Raises Absent, since waiting for a bot that has left would hold its opponent for ever.
+        """
+        while name in self._leased:
             await self.changed.wait()
+        if not self.is_free(name):
+            raise Absent(f"{name} is not logged in")
         self._leased.add(name)
         return self._players[name]
 
@@ -75,6 +88,13 @@ class Lobby:
     def release(self, name: str) -> None:
         self._leased.discard(name)
         self._announce()
+
+    async def dismiss(self) -> None:
+        """Tell the bots that no game follows."""
+        async with trio.open_nursery() as nursery:
+            for name in filter(self.is_free, self._players):
+                self._leased.add(name)
+                nursery.start_soon(self._players[name].dismiss)
 
     def _announce(self) -> None:
         self.changed.set()

@@ -92,6 +92,7 @@ class Seat:
                     await lobby.changed.wait()
         finally:
             self._time.unwatch(old.channel)
-        self.player = lobby.player(old.name)
+        bot, self.player = self.player.bot, lobby.player(old.name)
+        self.player.bot = bot
         self.player.link.rival, self.player.link.transcript = old.rival, old.transcript
         return self.player

@@ -14,7 +14,7 @@ import trio
 
 from touchline.arbiter.blame import UserError, background
 from touchline.arbiter.events import Emit, Event
-from touchline.arbiter.player import Player
+from touchline.arbiter.player import Player, require
 from touchline.games import new_game
 from touchline.league import lock
 from touchline.league.run import Run
@@ -81,6 +81,7 @@ def run_league(
                 run.emit = partial(_tell, onlookers) if onlookers else None
                 with display:
                     await run.play(isolated=bool(onlookers or port), cluster=cluster)
+                await daemon.lobby.dismiss()
 
         try:
             status = run_until_signal(work)
@@ -102,7 +103,9 @@ def _prepare_logs(league: League) -> None:
 
 async def _host(daemon: Daemon, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
     async def vet(player: Player) -> None:
-        await player.try_out(new_game(daemon.terms.game), daemon.terms.startup)
+        game = new_game(daemon.terms.game)
+        require(player.bot.name, player.commands, game, against_all_phases=True)
+        await player.try_out(game, daemon.terms.startup)
 
     daemon.lobby.vet = vet
     await serve_tcp(daemon, LEAGUE, listener, tls)
