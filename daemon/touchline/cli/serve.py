@@ -26,9 +26,9 @@ from .signals import run_until_signal
 
 def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     default = getattr(Limits(), name)
-    kind = click.IntRange(min=int(name in ("connections", "tables")))
+    kind = click.IntRange(min=int(name in ("connections", "tables", "games")))
     return click.option(
-        f"--max-{name}", name, type=kind, metavar="N", default=default, help=f"{help} [{default}]"
+        f"--max-{name}", name, type=kind, metavar="N", default=default, show_default=True, help=help
     )
 
 
@@ -48,7 +48,8 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     type=click.FloatRange(0, 1e9, min_open=True),
     metavar="SECONDS",
     default=Limits().idle,
-    help=f"How long a TCP client may stay silent. [{Limits().idle:g}]",
+    show_default=True,
+    help="How long a TCP client may stay silent.",
 )
 @options.log_json
 def serve(

@@ -3,7 +3,7 @@
 import random
 import ssl
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import trio
 
@@ -38,7 +38,7 @@ class Caller:
 
     async def stay_connected(self) -> None:
         """Run until cancelled. Raises Blame for whatever trying again would not mend."""
-        pause = _FIRST_PAUSE
+        pause = 0.0
         while True:
             # A new process for each connection, so that no old reply is left in its pipe.
             async with background() as nursery:
@@ -46,30 +46,30 @@ class Caller:
                 if link.process:
                     link.process.on_stderr = _show_stderr
                 try:
+                    pause = await _back_off(pause)  # The bot starts up meanwhile.
                     while not (server := await self._call(pause)):
                         pause = await _back_off(pause)
                     began = trio.current_time()
-                    await self._relay(link, server)
+                    has_played = await self._relay(link, server)
                 finally:
                     link.close()
-            steady = trio.current_time() - began > _STEADY_SECONDS
-            pause = await _back_off(_FIRST_PAUSE if steady else pause)
+            if has_played or trio.current_time() - began > _STEADY_SECONDS:
+                pause = _FIRST_PAUSE
 
     async def _call(self, pause: float) -> Channel | None:
-        server = None
         try:
-            with trio.fail_after(_LOGIN_SECONDS):
+            with trio.fail_after(_LOGIN_SECONDS), ExitStack() as unless_logged_in:
                 server = await SocketChannel.connect(*self._server)
+                unless_logged_in.callback(server.close)
                 if self._tls:
                     await server.start_tls(self._tls, self._server.host)
                 await self._log_in(server)
+                unless_logged_in.pop_all()
         except ssl.SSLCertVerificationError as error:
             cause = f"{error.verify_message}; name the authority that signed it with --tls-ca"
             raise UserError(f"the certificate of {self._server} is not trusted: {cause}") from None
         except (OSError, ProtocolError, trio.TooSlowError) as error:
             self._log.warning("cannot log in", cause=str(error) or "no answer", retry_in=pause)
-            if server:
-                server.close()
             return None
         self._log.info("logged in")
         return server
@@ -90,16 +90,22 @@ class Caller:
                     return
         raise ProtocolError("the server hung up" + "; does it need --tls?" * (not self._tls))
 
-    async def _relay(self, link: Link, server: Channel) -> None:
+    async def _relay(self, link: Link, server: Channel) -> bool:
+        """Returns whether the server hung up on a bot that had played, as it may after a game."""
+        has_played = False
+
         async def pass_requests() -> None:
-            data = self._early or await server.receive()
+            nonlocal has_played
+            data, asked_to_move = self._early or await server.receive(), False
             with suppress(OSError):
                 while data:
                     if _REFUSED in data:
-                        cause = shorten(data.partition(_REFUSED)[2].decode(errors="replace"), 1000)
-                        raise UserError(f"{self._server} refused the bot: {cause}")
+                        cause = data.partition(_REFUSED)[2].decode(errors="replace").strip()
+                        raise UserError(f"{self._server} refused the bot: {shorten(cause, 1000)}")
+                    asked_to_move |= b"genmove" in data
                     await link.channel.send(data)
                     data = await server.receive()
+                has_played = asked_to_move
                 self._log.warning("disconnected")
                 nursery.cancel_scope.cancel()
 
@@ -115,12 +121,13 @@ class Caller:
                     self._log.warning("the bot ended, and will be started again")
         finally:
             server.close()
+        return has_played
 
 
 async def _back_off(pause: float) -> float:
     """Wait, unevenly so that a server's bots do not all return at once; give the next pause."""
     await trio.sleep(pause * random.uniform(0.5, 1))
-    return min(2 * pause, _LONGEST_PAUSE)
+    return min(2 * pause or _FIRST_PAUSE, _LONGEST_PAUSE)
 
 
 def _show_stderr(data: bytes) -> None:

@@ -25,9 +25,9 @@ class Connection:
         channel: Channel,
         session: Session,
         *,
+        until_gone: Callable[[], Awaitable[None]],
         idle: float = inf,
         patience: float = inf,
-        until_gone: Callable[[], Awaitable[None]] = trio.sleep_forever,
     ) -> None:
         """`idle` and `patience` are the seconds that the client may take to write and to read."""
         self.msgpack = False
@@ -68,13 +68,18 @@ class Connection:
     async def _receive(self) -> bytes:
         if self._send_what_fits() > _BACKLOG_BYTES:
             await self._send_until(_BACKLOG_BYTES)
-        with trio.move_on_after(self._idle):
+        with trio.move_on_after(inf if self._unsent else self._idle) as silence:
             if not self._unsent:
                 return await self._channel.receive()
             async with background() as nursery:
-                nursery.start_soon(self._send_until, 0)
+                nursery.start_soon(self._send_the_rest, silence)
                 return await self._channel.receive()
         raise TimeoutError(f"idle for {self._idle:g} s")
+
+    async def _send_the_rest(self, silence: trio.CancelScope) -> None:
+        """A client is not idle while it waits for replies."""
+        await self._send_until(0)
+        silence.relative_deadline = self._idle
 
     async def _wait_for(self, command: Awaitable[Any]) -> Any:
         async def watch() -> None:
@@ -90,10 +95,11 @@ class Connection:
         """Let other tasks run, and send until no more than this many bytes wait."""
         await trio.lowlevel.checkpoint()
         while self._send_what_fits() > backlog:
-            with trio.move_on_at(self._progress_by) as waiting:
-                await trio.lowlevel.wait_writable(self._channel.sink)
-            if waiting.cancelled_caught:
+            # Judged by a write, since a socket has room long before it counts as writable.
+            if trio.current_time() >= self._progress_by:
                 raise TimeoutError(f"it read nothing for {self._patience:g} s")
+            with trio.move_on_at(self._progress_by):
+                await trio.lowlevel.wait_writable(self._channel.sink)
 
     def _send_what_fits(self) -> int:
         """Returns how many bytes still wait."""

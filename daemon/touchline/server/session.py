@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager
+from secrets import randbits
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from touchline.arbiter.blame import Blame, background
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.pool import Pool, open_pool
 from touchline.arbiter.record import STDERR_MARK
+from touchline.arbiter.seat import Seat
 from touchline.games import (
     BadOption,
     CannotUndo,
@@ -57,11 +59,11 @@ class Session:
         self.table = self.tables["main"]
         """The table that commands act on."""
         self.matches: list[Match] = []
-        self.started_bots: set[str] = set()
         self.processes = Quota("bot processes") if trusted else daemon.processes
         self.finished = False
         self.login: tuple[Entrant, Callable[[], bool]] | None = None
         """Once a bot has logged in: the bot, and whether its token still holds."""
+        self._kept_bots: set[str] = set()
 
     @property
     def game(self) -> Game:
@@ -88,6 +90,24 @@ class Session:
         result = self.begin(command, args)
         return await self.finish(result) if isinstance(result, CoroutineType) else result
 
+    @asynccontextmanager
+    async def lease(self, bot: Entrant) -> AsyncIterator[Seat]:
+        """Seat a bot for one decision. Its process counts against the limit while it is kept."""
+        if not bot.remote and bot.name not in self._kept_bots:
+            self.processes.take()
+            self._kept_bots.add(bot.name)
+        try:
+            player = await self.pool.lease(bot, self.daemon.terms.startup)
+            seat = Seat(player, self.daemon.terms, randbits(31), self.pool)
+            try:
+                yield seat
+            finally:
+                self.pool.release(seat.player)
+        finally:
+            if bot.name in self._kept_bots and not self.pool.keeps(bot):
+                self._kept_bots.remove(bot.name)
+                self.processes.give()
+
     def failure(self, error: GameError | Blame) -> Failure:
         if isinstance(error, GameError):
             return Failure(_PHRASES.get(type(error), "syntax error"), str(error))
@@ -99,7 +119,7 @@ class Session:
             table.clear()
         self.daemon.tables.give(len(self.tables) - 1 + len(self.matches))
         self.daemon.moves.give(sum(match.moves for match in self.matches))
-        self.processes.give(len(self.started_bots))
+        self.processes.give(len(self._kept_bots))
 
 
 @asynccontextmanager

@@ -2,7 +2,10 @@
 
 import os
 import select
+import sys
 from contextlib import suppress
+
+import trio
 
 from touchline.arbiter.blame import RefereeError
 from touchline.arbiter.channel import Channel
@@ -11,6 +14,8 @@ from .commands import REFEREE
 from .connection import Connection
 from .daemon import Daemon
 from .session import open_session
+
+_LOOK_EVERY = 0.2
 
 
 class _StandardChannel(Channel):
@@ -29,11 +34,24 @@ class _StandardChannel(Channel):
         """They are not ours to close."""
 
 
+async def _until_nobody_reads() -> None:
+    """Or a long `match_wait` would outlive the program that asked for it."""
+    poll = select.poll()
+    poll.register(1, 0)  # Errors and hang-ups are always reported.
+    while True:
+        await trio.sleep(_LOOK_EVERY)
+        if any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0)):
+            return
+
+
 async def serve_stdio(daemon: Daemon) -> None:
     """Return after the last reply, or once nobody reads them."""
+    if not (sys.stdin and sys.stdout):  # Their numbers have gone to other files by now.
+        raise RefereeError("cannot use stdin and stdout: one of them is closed")
     try:
         with suppress(ConnectionError):
             async with open_session(daemon, REFEREE, trusted=True) as session:
-                await Connection(_StandardChannel(0, 1), session).serve()
+                channel = _StandardChannel(0, 1)
+                await Connection(channel, session, until_gone=_until_nobody_reads).serve()
     except OSError as error:
         raise RefereeError(f"cannot use stdin and stdout: {error.strerror}") from None

@@ -49,6 +49,7 @@ def is_loopback(listener: socket.socket) -> bool:
 
 def load_certificate(certificate: Path, key: Path | None) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.options |= getattr(ssl, "OP_IGNORE_UNEXPECTED_EOF", 0)  # A half-close is no error.
     try:
         context.load_cert_chain(certificate, key, password="")
     except OSError as error:

@@ -163,6 +163,7 @@ async def load(session: Session, text: str) -> None:
     except ValueError as error:
         raise Failure("syntax error", str(error)) from None
     check_length(len(record.moves))
+    session.daemon.moves.check(len(record.moves) - len(session.table.game.history))
     game = new_game(record.game)
     for done, _ in enumerate(record.replay(game)):
         if done % _MOVES_AT_A_STRETCH == 0:

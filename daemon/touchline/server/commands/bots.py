@@ -1,12 +1,9 @@
 """Commands for the roster, and for bots seated at a table."""
 
-from secrets import randbits
-
 from msgspec.structs import replace
 
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.player import require
-from touchline.arbiter.seat import Seat
 from touchline.games import parse_who
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure
@@ -54,17 +51,10 @@ async def genmove(session: Session, who: str) -> str:
     bot = daemon.find_bot(_seated(table, who))
     if bot.remote and not daemon.lobby.is_free(bot.name):
         raise Failure("bot failed", f"{bot.name} is not logged in, or is in another game")
-    if not bot.remote and bot.name not in session.started_bots:
-        session.processes.take()
-        session.started_bots.add(bot.name)
-    player = await session.pool.lease(bot, daemon.terms.startup)
-    seat = Seat(player, daemon.terms, randbits(31), session.pool)
-    try:
-        require(bot.name, player.commands, game)
+    async with session.lease(bot) as seat:
+        require(bot.name, seat.player.commands, game)
         table.followed = True
         await seat.decide(game)
-    finally:
-        session.pool.release(seat.player)
     daemon.moves.used += 1
     return game.history[-1].partition(" ")[2]
 

@@ -130,6 +130,8 @@ def _read_options(options: tuple[str, ...]) -> dict[str, str]:
             raise Failure("syntax error", f"{quote(option)} is not of the form KEY=VALUE")
         if key not in _KEYS:
             raise Failure("unacceptable option", f"no key {quote(key)}; {suggest(key, _KEYS)}")
+        if key in given:
+            raise Failure("unacceptable option", f"{key} is given twice")
         if key == "openings" and not value.startswith("random:"):
             raise Failure("not allowed", "a client names no file; use openings=random:N")
         given[key] = value
