@@ -1,0 +1,1 @@
+"""Taking one bot through the protocol, and telling its author what to mend."""

@@ -1,0 +1,284 @@
+"""The whole check, step by step."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+import trio
+from msgspec.structs import replace
+
+from touchline.arbiter.blame import BotFault, UserError, background
+from touchline.arbiter.entrant import Entrant
+from touchline.arbiter.player import Player, require
+from touchline.arbiter.pool import open_link
+from touchline.arbiter.spec import STARTUP
+from touchline.arbiter.timekeeper import timekeeper
+from touchline.games import DEFAULT_GAME, GAMES, Game, new_game
+
+from . import mistakes, trials
+from .bout import HASTE, Bout
+from .mistakes import Caught, Mistake
+from .probe import Probe, Refused, Tail
+from .trials import Trial
+
+PATIENCE = 3.0
+_MOST_FAILURES = 3
+_CLOCK_COMMANDS = {"time_settings", "time_left", "clock"}
+_MAY_BE_REFUSED = {"game", "boardsize", "komi"}
+
+
+class Finding(NamedTuple):
+    """One line of the list. A failure has a mistake, and what shows it."""
+
+    verdict: Literal["pass", "FAIL", "skip"]
+    title: str
+    remark: str = ""
+    mistake: Mistake | None = None
+    exchange: Sequence[str] = ()
+    stderr: Sequence[str] = ()
+    board: str = ""
+
+
+class _Unclaimed(Exception):
+    """The bot does not play this, which is no fault."""
+
+
+async def check_up(
+    bot: Entrant,
+    report: Callable[[Finding], None],
+    *,
+    game: str | None = None,
+    startup: float | None = None,
+    patience: float = PATIENCE,
+) -> None:
+    """Report each finding as it is made. Raises Blame if the bot cannot be started.
+
+    A bot that owes a reply may be idle for `patience` seconds, or in start-up for `startup`.
+    """
+    async with background() as nursery:
+        checkup = _Checkup(bot, report, nursery, startup, patience)
+        try:
+            await checkup.run(game)
+        finally:
+            checkup.hang_up()
+
+
+class _Checkup:
+    def __init__(
+        self,
+        bot: Entrant,
+        report: Callable[[Finding], None],
+        nursery: trio.Nursery,
+        startup: float | None,
+        patience: float,
+    ) -> None:
+        self._bot = bot
+        self._report = report
+        self._nursery = nursery
+        self._allowance = startup or STARTUP
+        self._patience = patience
+        self._startup_patience = startup or patience
+        self._tail = Tail()
+        self._probe: Probe | None = None
+        self._player: Player | None = None
+        self._commands: frozenset[str] = frozenset()
+        self._game: Game | None = None
+        self._failures: list[Mistake] = []
+
+    async def run(self, only: str | None) -> None:
+        with self._step("handshake") as remarks:
+            await self._start()
+            remarks.append(self._kind())
+        if self._failures:
+            return
+        names = [only] if only else sorted(GAMES, key=lambda name: name != DEFAULT_GAME)
+        played = [board for name in names if (board := await self._try_game(name))]
+        if played and self._commands & _CLOCK_COMMANDS:
+            for trial in trials.CLOCKS:
+                await self._try(trial.title, played[0], trial)
+        elif played:
+            self._report(Finding("skip", "clocks", "it lists no command that tells the time"))
+        elif not self._failures:
+            self._fail("a game", Caught(mistakes.NO_GAME, "It played none of the games."))
+        if not self._is_hopeless():
+            with self._step("quit") as remarks:
+                remarks.append(await self._quit())
+        self._judge_stdout()
+        if self._is_hopeless():
+            self._report(Finding("skip", "the rest", "mend what failed, and check again"))
+
+    def hang_up(self) -> None:
+        if self._probe:
+            self._probe.close()
+        self._probe = self._player = None
+
+    # The steps
+
+    async def _try_game(self, name: str) -> Game | None:
+        """Everything for one game. Returns a board on which the bot got through it."""
+        if self._is_hopeless():
+            return None
+        board = None
+        with self._step(f"{name}: set-up") as remarks:
+            board = await self._find_board(name)
+            remarks.append(board.description.removeprefix(name).strip())
+        if board is None or not await self._try(f"{name}: a game", board, trials.FIRST_GAME):
+            return None
+        if self._commands & {"game", "clear_board", "position"}:
+            await self._try(f"{name}: {trials.SECOND_GAME.title}", board, trials.SECOND_GAME)
+        else:
+            reason = "it lists neither game nor clear_board, so each game gets a new process"
+            self._report(Finding("skip", f"{name}: {trials.SECOND_GAME.title}", reason))
+        await self._try(f"{name}: {trials.FULL_SIZE.title}", new_game(name), trials.FULL_SIZE)
+        for trial in trials.VARIATIONS:
+            if trial.suits(board):
+                await self._try(f"{name}: {trial.title}", board, trial)
+        return board
+
+    async def _find_board(self, name: str) -> Game:
+        reasons = []
+        for board in trials.boards(name):
+            try:
+                await self._set_up(board, trials.FIRST_GAME)
+            except _Unclaimed as reason:
+                reasons.append(reason)
+            else:
+                return board
+        raise reasons[0]
+
+    async def _try(self, title: str, board: Game, trial: Trial) -> bool:
+        if self._is_hopeless():
+            return False
+        with self._step(title) as remarks:
+            if trial.all_phases and "all_phases" not in self._commands:
+                raise _Unclaimed("it does not list all_phases, so the referee decides for it")
+            game = new_game(board.description, **trial.options, limit=trial.turns)
+            player = await self._set_up(game, trial)
+            self._game = game
+            try:
+                await Bout(player, game, trial).play()
+            except Caught as caught:
+                if trial is trials.FIRST_GAME and self._is_excused(game, caught):
+                    self.hang_up()
+                    raise _Unclaimed(f"it does not claim this game. {caught.evidence}") from None
+                raise
+            resigned = ", the last a resignation" if game.history[-1].endswith("resign") else ""
+            remarks.append(f"{len(game.history)} moves{resigned}")
+        return bool(remarks)
+
+    def _is_excused(self, game: Game, caught: Caught) -> bool:
+        """A `position` bot is sent any game, but without `game` it has promised only one."""
+        if "game" in self._commands:
+            return False
+        is_turned_down = isinstance(caught, Refused) and caught.call[0] == "position"
+        return game.name != DEFAULT_GAME or (is_turned_down and game.turn <= 1)
+
+    async def _quit(self) -> str:
+        if "quit" not in self._commands:
+            raise _Unclaimed("it does not list quit, so a match closes its stdin instead")
+        if self._probe is None:
+            await self._start()
+        probe = self._probe
+        assert probe
+        probe.patience = self._patience
+        try:
+            await probe.exchange([("quit",)], timekeeper().now() + STARTUP, STARTUP)
+            remark = ""
+        except Caught as caught:
+            if caught.mistake is not mistakes.CRASH:
+                raise
+            remark = "it leaves without a reply, which a match allows"
+        if probe.process:
+            with trio.move_on_after(self._patience):
+                await probe.process.ended.wait()
+            if not probe.process.ended.is_set():
+                raise Caught(
+                    mistakes.LINGERING, f"It was still running {self._patience:g} s later."
+                )
+        return remark
+
+    def _judge_stdout(self) -> None:
+        title = "only replies on stdout"
+        if self._tail.around_log and mistakes.LOGGING not in self._failures:
+            evidence = "It wrote a line that belongs to no reply, marked ~ below."
+            self._report(Finding("FAIL", title, evidence, mistakes.LOGGING, self._tail.around_log))
+        elif not self._is_hopeless():
+            self._report(Finding("pass", title))
+
+    # The bot
+
+    async def _start(self) -> Player:
+        self.hang_up()
+        try:
+            link = await open_link(self._bot, self._allowance, self._nursery)
+        except BotFault as fault:
+            if self._commands:
+                raise Caught(mistakes.CRASH, f"{fault}.") from None
+            raise UserError(str(fault)) from None
+        self._tail.begin()
+        self._probe = Probe(
+            link, self._tail, msgpack=self._bot.msgpack, patience=self._startup_patience
+        )
+        player = Player(self._bot, self._probe)
+        try:
+            await player.greet(self._allowance)
+        except BotFault:
+            evidence = "A bot must list genmove, and play or position."
+            raise Caught(mistakes.TOO_FEW_COMMANDS, evidence) from None
+        self._player, self._commands = player, player.commands
+        return player
+
+    async def _set_up(self, game: Game, trial: Trial) -> Player:
+        try:
+            require("it", self._commands, game)
+        except UserError as error:
+            raise _Unclaimed(str(error)) from None
+        player = self._player
+        if player is None or not (player.reusable or trial is trials.SECOND_GAME):
+            player = await self._start()
+        assert self._probe
+        player.bot = replace(self._bot, time=trial.time or HASTE)
+        # Over TCP there is no seeing whether it computes, and by now it has shown that it replies.
+        self._probe.patience = self._startup_patience if self._probe.process else self._allowance
+        try:
+            await player.set_up(game, 1, self._allowance)
+        except Refused as refusal:
+            if refusal.call[0] in _MAY_BE_REFUSED and not refusal.has_failed:
+                raise _Unclaimed(f"it refuses {refusal.call[0]}: {refusal.message}") from None
+            raise
+        self._probe.patience = 2 * self._patience  # More than any clock on trial allows.
+        return player
+
+    def _kind(self) -> str:
+        kind = "a position bot" if "position" in self._commands else "a play bot"
+        return kind + (", in all phases" if "all_phases" in self._commands else "")
+
+    # The list
+
+    @contextmanager
+    def _step(self, title: str) -> Iterator[list[str]]:
+        """Report on a block, which may leave a remark."""
+        remarks: list[str] = []
+        self._game = None
+        try:
+            yield remarks
+        except _Unclaimed as reason:
+            self._report(Finding("skip", title, str(reason)))
+        except Caught as caught:
+            self._fail(title, caught)
+        else:
+            self._report(Finding("pass", title, " ".join(remarks)))
+
+    def _fail(self, title: str, caught: Caught) -> None:
+        mistake, process = caught.mistake, self._probe and self._probe.process
+        stderr = process.stderr().last_lines(8, 800) if process else []
+        is_about_the_board = mistake in (mistakes.DRIFT, mistakes.ILLEGAL)
+        board = self._game.showboard() if self._game and is_about_the_board else ""
+        exchange = list(self._tail.lines)
+        self._report(Finding("FAIL", title, caught.evidence, mistake, exchange, stderr, board))
+        self._failures.append(mistake)
+        self.hang_up()
+
+    def _is_hopeless(self) -> bool:
+        failures = self._failures
+        return len(failures) >= _MOST_FAILURES or any(mistake.pervasive for mistake in failures)

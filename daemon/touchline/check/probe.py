@@ -1,0 +1,181 @@
+"""A link that gives up early on an idle bot, and works out what is wrong with its replies."""
+
+import fcntl
+import os
+import re
+import termios
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+from touchline.arbiter.blame import BotFault, background
+from touchline.arbiter.link import Link, as_text
+from touchline.arbiter.record import STDERR_MARK
+from touchline.arbiter.transcript import Transcript
+from touchline.arbiter.usage import MEASURABLE
+from touchline_protocol.messages import Call, Reply, shorten
+from touchline_protocol.text import spell
+
+from . import mistakes
+from .mistakes import Caught
+
+_GLANCE = 0.25
+_NUDGE_SECONDS = 1.5
+_NUDGE: list[Call] = [("list_commands",)] * 3000  # Fits in a pipe; its replies fit in no buffer.
+_UNREAD_FACTOR = 2.5  # A bot that has yet to read its request may be waiting for something else.
+
+
+class Refused(Caught):
+    """A `?`. The link is still in step if the bot answered the other requests too."""
+
+    def __init__(self, call: Call, reply: Reply) -> None:
+        self.message = shorten(as_text(reply), 200)
+        self.has_failed = self.message.startswith("bot failed")
+        """Whether it tried and broke down, which is how the kit reports an exception."""
+        evidence = f"It refused `{shorten(spell(call), 100)}`: {self.message}"
+        super().__init__(mistakes.ERROR if self.has_failed else mistakes.REFUSAL, evidence, call)
+
+
+class Tail(Transcript):
+    """The last lines of the exchange, and the first that the bot logged to stdout."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: deque[str] = deque(maxlen=14)
+        self.around_log: list[str] = []
+        self._has_replied = False
+
+    def begin(self) -> None:
+        """Start on a new process."""
+        self.lines.clear()
+        self._has_replied = False
+
+    def note(self, bot: str, mark: str, text: str) -> None:
+        self.lines.append(f"{mark} {shorten(text, 160)}")
+        self._has_replied |= mark == ">"
+        if mark == "~" and self._has_replied and not self.around_log:  # A banner is no log.
+            self.around_log = list(self.lines)[-5:]
+
+
+class Probe(Link):
+    """Raises Caught where a Link raises BotFault."""
+
+    def __init__(self, link: Link, tail: Tail, *, msgpack: bool, patience: float) -> None:
+        super().__init__(link.name, link.channel, msgpack=msgpack, process=link.process)
+        self.transcript = self._tail = tail
+        self.patience = patience
+        """Seconds that a bot which owes a reply may be idle."""
+        self._msgpack = msgpack
+        self._listing: Reply | None = None
+
+    async def exchange(
+        self, calls: list[Call], deadline: float, allowance: float, *, lenient: bool = False
+    ) -> list[Reply]:
+        replies = fault = None
+        async with background() as nursery:
+            nursery.start_soon(self._cancel_when_idle, nursery.cancel_scope)
+            try:
+                replies = await super().exchange(calls, deadline, allowance, lenient=True)
+            except BotFault as error:
+                fault = error
+        heard = self._replies if replies is None else replies
+        for call, reply in zip(calls, heard, strict=False):
+            self._inspect(call, reply)
+            if not (reply.ok or lenient):
+                raise Refused(call, reply)
+        if replies is None:
+            raise await self._diagnose(calls, fault)
+        if self._replies:
+            raise Caught(mistakes.EXTRA_REPLY, "It wrote more replies than it got requests.")
+        self._listing = self._listing or replies[0]
+        return replies
+
+    async def _cancel_when_idle(self, scope: trio.CancelScope) -> None:
+        """Compiling and thinking use the processor; waiting for the next request does not."""
+        idle = 0.0
+        while idle < self.patience * (1 if self._has_read() else _UNREAD_FACTOR):
+            await trio.sleep(_GLANCE)
+            busy = self.process and (not MEASURABLE or self.process.take_usage().cpu_seconds)
+            idle = 0.0 if busy else idle + _GLANCE
+        scope.cancel()
+
+    def _has_read(self) -> bool:
+        """Whether the bot is known to have taken its requests out of the pipe."""
+        if not self.process or self.channel.closed:
+            return False
+        return not any(fcntl.ioctl(self.channel.sink, termios.FIONREAD, bytes(4)))
+
+    def _inspect(self, call: Call, reply: Reply) -> None:
+        """Catch a reply that has run into a log line, or into the next reply."""
+        if self._msgpack:
+            return
+        text = as_text(reply)
+        # A reply's own mark is gone by now, so any that is left began another line.
+        if re.search(r"^(=( |\w|$)|\? ?\w)", text, re.MULTILINE):
+            if text[0].isalnum() or text[0] in "=?":
+                raise Caught(mistakes.NO_EMPTY_LINE, "One reply ran into the next.")
+            raise Caught(mistakes.LOGGING, "A line that starts with = or ? was taken for a reply.")
+        if reply.ok and call[0] == "genmove" and "\n" in text:
+            raise Caught(mistakes.LOGGING, "There was more than one line in its reply to genmove.")
+
+    async def _diagnose(self, calls: list[Call], fault: BotFault | None) -> Caught:
+        """Why an exchange was not completed. With no fault, the bot went idle."""
+        owed = calls[min(len(self._replies), len(calls) - 1)]
+        unfinished = self._asker.unfinished
+        if unfinished:
+            self._tail.note(self.name, ">", unfinished)
+        if self._garbled:
+            # To msgpack, each character of text is a small number.
+            is_text = re.search(r"not \d+$", self._garbled)
+            if is_text or self._noise:
+                return Caught(mistakes.LOGGING, f"Stray text broke the protocol: {self._garbled}.")
+            return Caught(mistakes.GARBLED, f"It broke the protocol: {self._garbled}.")
+        if fault and fault.reason != "time":
+            mistake = mistakes.CRASH if fault.reason == "crash" else mistakes.EXTRA_REPLY
+            return Caught(mistake, f"{str(fault).partition(STDERR_MARK)[0]}.", owed)
+        if unfinished.startswith(("=", "?")):
+            return Caught(mistakes.NO_EMPTY_LINE, "It began a reply, and never ended it.")
+        if self._noise and any(re.match(r"~ [^=]+=( \S|$)", line) for line in self._tail.lines):
+            return Caught(mistakes.LOGGING, "A log without a newline hid the = of a reply.")
+        if fault and owed[0] == "genmove":
+            return Caught(mistakes.LATE, f"{str(fault).partition(';')[0]}.")
+        if self.process and not self._has_read():
+            return Caught(mistakes.SILENCE, f"It never read {owed[0]} from its stdin.")
+        return await self._coax(str(owed[0]))
+
+    async def _coax(self, owed: str) -> Caught:
+        """Tell the kinds of silence apart, by what it takes to end one."""
+        self.transcript = None
+        held, stray, self._noise = len(self._replies), self._noise, ""
+        unmarked = Caught(mistakes.NO_MARK, "It wrote a line that is no reply, and then waited.")
+        if await self._answers_after(lambda: self._write(self._asker.ask(_NUDGE))):
+            if self._replies[held : held + 1] != [self._listing]:
+                evidence = f"Its reply to {owed} came only when more requests pushed it out."
+                return Caught(mistakes.UNFLUSHED, evidence)
+            if stray:
+                return unmarked
+            return Caught(mistakes.NO_REPLY, "It answered later requests, but left one out.")
+        if stray and self._noise:
+            return unmarked
+        if self.process and await self._answers_after(self._close_stdin):
+            return Caught(mistakes.READS_TO_THE_END, "It replied only once its stdin was closed.")
+        return Caught(mistakes.SILENCE, f"It never answered {owed}.")
+
+    async def _answers_after(self, prod: Callable[[], object]) -> bool:
+        held = len(self._replies)
+        prod()
+        with trio.move_on_after(_NUDGE_SECONDS):
+            while not (self._garbled or self._hung_up):
+                with suppress(trio.ClosedResourceError):
+                    await trio.lowlevel.wait_readable(self.channel.source)
+                self._look()
+                if len(self._replies) > held or self._asker.unfinished.startswith("="):
+                    return True
+        return False
+
+    def _close_stdin(self) -> None:
+        # The descriptor stays open, since the channel will close it.
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), self.channel.sink, inheritable=False)

@@ -1,0 +1,66 @@
+"""What a sound bot is put through, and what it is let off."""
+
+import pytest
+
+from tests.check.checking import check, check_all, failures, novice, titles
+from touchline.check.sparring import open_with_captures
+from touchline.check.trials import boards
+from touchline.games import GAMES, opponent
+
+
+def test_a_bot_in_all_phases_meets_every_kind_of_request(tmp_path):
+    diary, pids = tmp_path / "diary", tmp_path / "pids"
+    commands = "game,play,genmove,all_phases,time_settings,time_left,clock,gameover,quit"
+    findings = check(novice(f"lists={commands} banner diary={diary} pid={pids}"))
+    assert {finding.verdict for finding in findings} == {"pass"}
+    assert len(pids.read_text().split()) == 1
+    requests = diary.read_text()
+    for request in (
+        *("game belt size=19", "game edaraz size=9", "handicap=3", "play white release"),
+        *("genmove first", "genmove second", "play white propose", "gameover", "quit"),
+        *("time_settings 0 1 0", "time_settings 0 2 10", "clock black 3000 100 -1"),
+    ):
+        assert request in requests
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_opening_has_captures_by_both_sides(name):
+    game = next(boards(name))
+    open_with_captures(game)
+    assert game.to_move
+    robbed = set()
+    while game.history:
+        after = game.state()
+        game.undo()
+        enemy = opponent(game.to_move)
+        if len(after[enemy]) < len(game.state()[enemy]):
+            robbed.add(enemy)
+    assert robbed == {"black", "white"}
+
+
+def test_a_bot_is_not_failed_for_what_it_does_not_claim():
+    skipped = {
+        "lists=play,genmove": "belt: set-up",
+        "only=edaraz,size=7": "edaraz: a game at full size",
+        "lists=position,genmove only=edaraz": "belt: a game",
+        "lists=position,genmove only=belt": "edaraz: a game",
+    }
+    checks = check_all([novice(habits) for habits in skipped])
+    for findings, title in zip(checks, skipped.values(), strict=True):
+        assert not failures(findings)
+        assert title in titles(findings, "skip")
+        assert {"edaraz: a game", "belt: a game"} & set(titles(findings, "pass"))
+
+
+def test_a_game_that_is_asked_for_must_be_played():
+    assert titles(check(novice("only=edaraz"), game="belt"), "FAIL") == ["a game"]
+
+
+def test_a_slow_start_is_waited_for_while_the_bot_computes():
+    findings = check(novice("compiles=1 says=resign"), game="edaraz", patience=0.3)
+    assert "handshake" in titles(findings, "pass")
+
+
+def test_an_idle_start_is_waited_for_if_it_is_announced():
+    findings = check(novice("dozes=2 says=resign"), game="edaraz", patience=0.5, startup=60)
+    assert "handshake" in titles(findings, "pass")
