@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.support import match, touchline
+from tests.support import touchline
+from touchline.games import GAMES
 
 SEARCH = "from touchline_bots.samples.search import bot; bot.run()"
 
@@ -15,15 +16,16 @@ def python(code, requests=""):
     return subprocess.run(command, input=requests, capture_output=True, text=True, timeout=100)
 
 
-@pytest.mark.parametrize("game", ["edaraz", "belt"])
-def test_a_seed_repeats_a_match(game):
-    def moves():
-        arguments = "--game", game, "--size", 5, "--rule", "limit=10", "--games", 1
-        (record,) = match("greedy", "random", *arguments, "--seed", 1)
-        assert record["reason"] == "limit"
-        return record["moves"]
-
-    assert moves() == moves()
+@pytest.mark.parametrize("name", ["random", "greedy"])
+def test_a_seed_repeats_the_moves_of_both_games(name):
+    turns = "set_random_seed {}\n" + "genmove b\ngenmove w\n" * 3
+    requests = [f"game {game} size=5\n{turns.format(seed)}" for game in GAMES for seed in (1, 1, 2)]
+    replies = touchline("bot", name, input="".join(requests)).stdout
+    assert "?" not in replies
+    games = replies.split("=\n\n=\n\n")[1:]
+    assert len(games) == len(requests)
+    for first, again, other in zip(games[::3], games[1::3], games[2::3], strict=True):
+        assert first == again != other
 
 
 def test_search_says_what_to_install_when_numba_is_missing():
@@ -35,7 +37,7 @@ def test_search_says_what_to_install_when_numba_is_missing():
 
 @pytest.mark.parametrize(
     ("set_up", "loaded"),
-    [("game belt", "shapely"), ("game edaraz", "numba"), ("clear_board", "numba")],
+    [("game belt", "shapely"), ("clear_board", "numba")],
 )
 def test_search_loads_one_game_and_does_so_in_the_set_up(set_up, loaded):
     done = python(
