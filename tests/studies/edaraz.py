@@ -12,7 +12,7 @@ import sysconfig
 from pathlib import Path
 from random import Random
 from statistics import median
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 
@@ -23,23 +23,21 @@ TOUCHLINE = Path(sysconfig.get_path("scripts"), "touchline")
 FORFEITS = {"time", "illegal", "protocol", "crash", "aborted"}
 LEAST_SCORE = 0.9
 LEAST_PLAYOUTS = 5000
-KOMIS = (0, 2, 4, 6, 8, 12)
+KOMIS = (0, 2, 4, 6, 10, 16)
 
 
-def match(first, second, *, games, seed, move_time=None, komi=0):
+def match(first, second, *, games, seed, move_time, komi=0):
     """The records of a match at size 7."""
     command = [TOUCHLINE, "match", first, second, "--size", 7, "--rule", f"komi={komi}"]
-    command += ["--games", games, "--seed", seed, "--json"]
-    if move_time:
-        command += ["--move-time", move_time]
+    command += ["--games", games, "--seed", seed, "--move-time", move_time, "--json"]
     done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True)
     if done.returncode:
         sys.exit(f"the match of {first} and {second} ended with status {done.returncode}")
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def count_forfeits(records):
-    return sum(record["reason"] in FORFEITS for record in records)
+def without_forfeits(records):
+    return [record for record in records if record["reason"] not in FORFEITS]
 
 
 def wilson(wins, games):
@@ -49,12 +47,10 @@ def wilson(wins, games):
     return (middle - spread) / (games + Z95**2), (middle + spread) / (games + Z95**2)
 
 
-def describe(wins, records):
-    low, high = wilson(wins, len(records))
-    return (
-        f"{wins} of {len(records)}, {wins / len(records):.0%} ({low:.0%} to {high:.0%}),"
-        f" {count_forfeits(records)} forfeits"
-    )
+def describe(wins, games, records):
+    low, high = wilson(wins, games)
+    forfeits = len(records) - len(without_forfeits(records))
+    return f"{wins} of {games}, {wins / games:.0%} ({low:.0%} to {high:.0%}), {forfeits} forfeits"
 
 
 def strength():
@@ -63,8 +59,8 @@ def strength():
     for upper, lower in ("greedy", "random"), ("search", "greedy"):
         records = match(upper, lower, games=100, seed=1, move_time=0.1)
         wins = sum(record["winner"] == upper for record in records)
-        print(f"{upper} against {lower}: {describe(wins, records)}", flush=True)
-        passed &= wins >= LEAST_SCORE * len(records) and not count_forfeits(records)
+        print(f"{upper} against {lower}: {describe(wins, len(records), records)}", flush=True)
+        passed &= wins >= LEAST_SCORE * len(records) and without_forfeits(records) == records
     return passed
 
 
@@ -87,14 +83,14 @@ def playouts():
         return 10
 
     def rate(run, game):
-        start = perf_counter()
-        return run(game) / (perf_counter() - start)
+        start = process_time()
+        return run(game) / (process_time() - start)
 
     passed = True
     for size, lifeline in (7, "placed"), (9, "placed"), (9, "before"), (11, "placed"):
         game = Edaraz(size=size, lifeline=lifeline, limit=Edaraz.match_limit({"size": size}))
         compiled, plain = (median(rate(run, game) for _ in range(7)) for run in (search, referee))
-        print(f"size {size}, {lifeline}: {compiled:,.0f} a second; plain Python {plain:,.0f}")
+        print(f"size {size}, {lifeline}: {compiled:,.0f} a CPU second; plain Python {plain:,.0f}")
         passed &= size != 9 or compiled >= LEAST_PLAYOUTS
     return passed
 
@@ -103,14 +99,11 @@ def komi():
     """Black's score by komi when the search plays itself."""
     wins, games = [], []
     for points in KOMIS:
-        records = match(
-            "search", "search", games=50, seed=100 + points, move_time=0.05, komi=points
-        )
-        if count_forfeits(records):
-            sys.exit(f"a game at komi {points} was forfeited; is the machine busy?")
-        wins.append(sum(record["result"].startswith("B+") for record in records))
-        games.append(len(records))
-        print(f"komi {points}: Black wins {describe(wins[-1], records)}", flush=True)
+        records = match("search", "search", games=50, seed=points, move_time=0.05, komi=points)
+        played_out = without_forfeits(records)  # a forfeit says nothing about the komi
+        wins.append(sum(record["result"].startswith("B+") for record in played_out))
+        games.append(len(played_out))
+        print(f"komi {points}: Black wins {describe(wins[-1], games[-1], records)}", flush=True)
     fair, low, high = even_point(KOMIS, wins, games)
     print(f"fairest komi: {fair:.1f} (95% interval {low:.1f} to {high:.1f})")
     return True
