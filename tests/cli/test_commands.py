@@ -1,6 +1,7 @@
 """`stats`, `show`, `match`'s own flags, and what any command says to a mistake."""
 
 import json
+import os
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -22,6 +23,10 @@ def test_stats_of_nothing_are_undefined():
     text = touchline("stats", "--pairs", "0,0,0,0,0", "--sprt", "-1.75,0.25").stdout
     assert "Elo undefined" in text
     assert "LLR undefined" in text
+
+
+def test_closed_streams_are_no_error():
+    touchline("stats", "--wdl", "1,2,3", preexec_fn=lambda: os.closerange(0, 2))
 
 
 def test_show_draws_the_chosen_game_after_the_chosen_move(tmp_path):

@@ -5,12 +5,15 @@ import resource
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import suppress
 
 import pytest
 
 from tests.league.leagues import picker, stored, write_league
 from tests.support import ROOT, TOUCHLINE, json_lines, running, touchline, wait_for
+from touchline.arbiter.blame import UserError
+from touchline.cli.league import league
 
 
 def test_the_example_league_gives_a_plain_report(tmp_path):
@@ -74,6 +77,32 @@ def test_a_full_disk_stops_the_run_and_loses_no_announced_game(tmp_path):
     done = touchline("league", "run", path, "--json", status=1, preexec_fn=small_disk)
     assert "is the disk full" in done.stderr
     assert [record["id"] for record in json_lines(done.stdout)] == list(stored(path)) != []
+
+
+def test_a_reader_that_leaves_ends_the_run_quietly_however_many_games_wait(tmp_path):
+    path = write_league(tmp_path, "a b", rounds=1000, jobs=4)
+    ours, theirs = os.pipe()
+    os.set_blocking(theirs, False)
+    with suppress(BlockingIOError):
+        while True:
+            os.write(theirs, bytes(4096))
+    os.set_blocking(theirs, True)
+    command = [TOUCHLINE, "league", "run", path, "--json"]
+    with subprocess.Popen(command, stdout=theirs, stderr=subprocess.PIPE) as process:
+        os.close(theirs)
+        try:
+            wait_for(lambda: stored(path), "a first game")
+            time.sleep(0.3)  # For more games to finish behind the one that the full pipe holds up.
+        finally:
+            os.close(ours)
+        assert (process.stderr.read(), process.wait()) == (b"", 128 + signal.SIGPIPE)
+
+
+def test_a_league_of_one_is_refused_before_it_gets_a_database(tmp_path):
+    path = write_league(tmp_path, "a")
+    with pytest.raises(UserError, match=r"league\.toml: a league needs at least two bots"):
+        league.main(["run", str(path)], standalone_mode=False)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_standings_and_export_work_with_no_games(tmp_path):

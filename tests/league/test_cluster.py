@@ -8,6 +8,8 @@ from distributed import Client, LocalCluster
 
 from tests.league.leagues import picker, play, stored, write_league
 from tests.support import json_lines, running, touchline, wait_for
+from touchline.arbiter.blame import UserError
+from touchline.league.cluster import Cluster
 
 
 @pytest.fixture
@@ -44,3 +46,9 @@ async def test_a_cluster_that_loses_a_worker_plays_the_same_games_once(tmp_path,
     path = write_league(tmp_path, bots, name="missing", rounds=4)
     assert "on worker" in touchline("league", "run", path, "--cluster", address, status=2).stderr
     assert stored(path) == {}
+
+
+@pytest.mark.parametrize("address", ["foo://127.0.0.1:1", "127.0.0.1", "tls://127.0.0.1:1"])
+def test_an_address_that_dask_cannot_use_is_the_users_mistake(address):
+    with pytest.raises(UserError, match="cannot reach a Dask scheduler"):
+        Cluster(address)

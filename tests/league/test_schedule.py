@@ -130,6 +130,14 @@ async def test_both_games_of_a_pair_share_an_opening_from_the_file(tmp_path):
     assert [r.moves[: r.opening] for r in records] == [first, first, second, second, first, first]
 
 
+async def test_an_sprt_between_two_bots_of_a_swiss_league_reaches_its_verdict(tmp_path):
+    bots = {"a": picker(), "b": picker("resign"), "c": picker("resign")}
+    await play(write_league(tmp_path, bots, format="swiss", rounds=3))
+    del bots["c"]
+    run, _ = await play(write_league(tmp_path, bots, format="swiss", rounds=40, sprt="0,200"))
+    assert run.tally.trial.verdict == "H1"
+
+
 async def test_an_sprt_ends_the_run_for_good(tmp_path):
     path = write_league(tmp_path, {"a": picker(), "b": picker("resign")}, sprt="0,200")
     run, records = await play(path)

@@ -1,11 +1,12 @@
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from tests.league.leagues import play
+from tests.league.leagues import play, write_league
 from tests.support import ROOT
 from touchline.arbiter.blame import RefereeError, UserError
 from touchline.arbiter.record import Record
@@ -65,6 +66,28 @@ def test_a_damaged_database_is_reported(tmp_path, start):
     whole = (VERSION_1 / "league.db").read_bytes()
     path.write_bytes(whole[:start] + b"\xff" * (len(whole) - start))
     with pytest.raises(RefereeError, match=r"league\.db is damaged"):
+        Store.open(path)
+
+
+@pytest.mark.parametrize(
+    ("sound", "damaged"), [(b"CREATE TABLE games", b"CREATE \xffABLE games"), (b"seed1", b"seed?")]
+)
+async def test_damage_that_sqlite_does_not_name_is_reported(tmp_path, sound, damaged):
+    await play(path := write_league(tmp_path, "a b"))
+    path.write_text(path.read_text().replace("seed = 1", ""))
+    db = path.with_suffix(".db")
+    db.write_bytes(db.read_bytes().replace(sound, damaged))
+    with pytest.raises(RefereeError, match=r"league\.db is damaged"):
+        await play(path)
+
+
+def test_a_read_only_database_is_read_without_a_write_beside_it(tmp_path, monkeypatch):
+    path = tmp_path / "why? 100% #1.db"
+    shutil.copy(VERSION_1 / "league.db", path)
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # chmod does not bind root.
+    with Store.read(path) as store:
+        assert (store.count(), list(tmp_path.iterdir())) == (4, [path])
+    with pytest.raises(RefereeError, match="read-only"):
         Store.open(path)
 
 

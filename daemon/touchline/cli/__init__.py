@@ -36,9 +36,7 @@ def _touchline(log_json: bool) -> None:
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         sys.exit(_run())
     except BrokenPipeError:
@@ -47,6 +45,16 @@ def main() -> NoReturn:
     except OSError as error:
         _drop_stdout()
         _fail(f"{error.filename or 'cannot go on'}: {error.strerror or error}", 1)
+
+
+def _prepare_streams() -> None:
+    """One that is closed becomes /dev/null, before a file of ours can take its descriptor."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def _run() -> int:

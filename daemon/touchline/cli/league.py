@@ -51,6 +51,8 @@ def run(file: Path, jobs: int | None, **flags: Any) -> None:
     from .running import run_league
 
     settings = read_league_file(file)
+    if len(settings.bots) < 2:
+        raise UserError(f"{file}: a league needs at least two bots, each in a [bots.NAME] table")
     settings = replace(settings, jobs=jobs or settings.jobs)
     run_league(settings, file.stem, tokens=Tokens(file), **flags)
 

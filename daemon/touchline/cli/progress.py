@@ -55,7 +55,7 @@ class Display:
             parts = [f"{tally.names[0]} +{wins} ={draws} -{losses}"]
         else:
             leader, points = tally.leader()
-            parts = [f"{leader} leads with {points:g}"]
+            parts = [f"{leader} leads with {points:.15g}"]
         if tally.trial and tally.trial.llr is not None:
             parts.append(f"LLR {tally.trial.llr:.2f}")
         moves = list(self._moves.values())

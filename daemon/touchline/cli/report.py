@@ -60,7 +60,7 @@ def _standings(standings: Standings, run: Run | None) -> Table:
 def _cross_table(standings: Standings) -> Table:
     def points(bot: str, other: str) -> str:
         wins, draws, losses = standings.tally.between(bot, other)
-        return f"{wins + draws / 2:g}/{games}" if (games := wins + draws + losses) else "."
+        return f"{wins + draws / 2:.15g}/{games}" if (games := wins + draws + losses) else "."
 
     names = [row.name for row in standings.rows]
     rows = [[at, bot, *(points(bot, other) for other in names)] for at, bot in enumerate(names, 1)]

@@ -1,5 +1,6 @@
 """Games on a Dask cluster: the referee's end."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -30,17 +31,23 @@ class Cluster:
             raise UserError(
                 '--cluster needs the `cluster` extra: pip install ".[cluster]"'
             ) from None
+        # We report a failure in one line; the client would log its tracebacks too.
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._dask: Any = distributed
         self._run = uuid4().hex
+
+        class Client(self._dask.Client):  # type: ignore[name-defined, misc]
+            def __del__(self) -> None:
+                """Dask's own would hang at exit, in a client that failed on its address."""
+
         try:
-            self._client = self._dask.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError) as error:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:  # Each of its transports has its own ways to fail.
             raise UserError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         try:
             self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-        except TimeoutError:
+        except OSError:  # A timeout, or the scheduler has gone.
             self._client.close()
             raise RefereeError(f"the Dask scheduler at {address} has no worker") from None
         self._threads: dict[str, int] = self._client.nthreads()
@@ -81,7 +88,7 @@ class Cluster:
         except self._dask.KilledWorker:
             raise Aborted("several workers died while they played one game") from None
         except Exception as error:
-            cause = shorten(f"{type(error).__name__}: {error}", 300)
+            cause = shorten(f"{type(error).__name__}: {error}".partition("\n")[0], 300)
             advice = "is the scheduler up, and this Touchline installed on every worker?"
             raise RefereeError(f"the cluster failed ({cause}); {advice}") from None
         if isinstance(result, Blame):

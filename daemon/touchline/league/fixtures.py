@@ -73,7 +73,10 @@ def _agree(league: League, store: Store, veterans: set[str]) -> int:
                 f"{league.db} holds games with another {key}: {then} there, {now} here; "
                 "change it back, or use another database"
             )
-    seed = int(stored.get("seed", randbits(31))) if league.seed is None else league.seed
+    try:
+        seed = int(stored.get("seed", randbits(31))) if league.seed is None else league.seed
+    except ValueError:
+        raise RefereeError(f"{league.db} is damaged: its seed is not a number") from None
     store.remember(terms | clocks | {"seed": str(seed)})
     return seed
 

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 
 import trio
 
-from touchline.arbiter.blame import Aborted, Absent, RefereeError, UserError, background, together
+from touchline.arbiter.blame import Aborted, Absent, RefereeError, background, together
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.events import Emit, Ended
 from touchline.arbiter.lobby import Lobby
@@ -34,8 +34,6 @@ _DESCRIPTORS_OF_OUR_OWN = 24
 class Run:
     def __init__(self, league: League, store: Store, lobby: Lobby | None = None) -> None:
         """Blocks while it reads the store. Raises UserError if that holds another league."""
-        if len(league.bots) < 2:
-            raise UserError("a league needs at least two bots, each in a [bots.NAME] table")
         self.league = league
         self.store = store
         self.emit: Emit | None = None
@@ -208,7 +206,12 @@ class Run:
     async def _keep(self, spec: GameSpec, played: Played) -> None:
         def write() -> None:
             self.store.add(played.record)
-            self.announce(played.record)
+            try:
+                self.announce(played.record)
+            except OSError:
+                # This ends the run, and games that finished meanwhile are only to be stored.
+                self.announce = lambda record: None
+                raise
 
         async with self._scribe:
             self.tally.add(Result.of(played.record))

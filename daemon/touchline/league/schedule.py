@@ -191,6 +191,8 @@ class Ladder(Schedule):
 
 def schedule(league: League, store: Store, tally: Tally) -> Schedule:
     """Blocks while it reads the store."""
+    if league.sprt:  # Two bots meet alike in any format, and only a rota leaves no round out.
+        return Rota(league, store)
     if league.format == "ladder":
         return Ladder(league, store, tally)
     return Swiss(league, store) if league.format == "swiss" else Rota(league, store)

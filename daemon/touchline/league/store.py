@@ -65,14 +65,13 @@ FORFEITS = ("time", "illegal", "protocol", "crash")
 
 
 class Store:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, *, frozen: bool = False) -> None:
         self._name = str(path or "the temporary database")
         self._lock = threading.Lock()
+        # With no name, SQLite keeps a file of its own that no kill can leave behind.
+        uri = f"{path.absolute().as_uri()}?immutable={frozen:d}" if path else ""
         with self._guarded():
-            # With no name, SQLite keeps a file of its own that no kill can leave behind.
-            self._db = sqlite3.connect(
-                path.absolute() if path else "", timeout=30, check_same_thread=False
-            )
+            self._db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
 
     @classmethod
     def temporary(cls) -> Self:
@@ -84,6 +83,8 @@ class Store:
     @classmethod
     def open(cls, path: Path) -> Self:
         """Open a database to add games to it, or create it."""
+        if _is_read_only(path):
+            raise RefereeError(f"cannot add games to {path}: it or its folder is read-only")
         store = cls(path)
         empty = store._is_empty()
         with store._guarded():
@@ -98,7 +99,9 @@ class Store:
     def read(cls, path: Path) -> Self:
         """Open a database to look at it, even during a run. One that is missing has no games."""
         if os.path.exists(path):  # noqa: PTH110 - never raises
-            store = cls(path)
+            # SQLite would make a log even to read. With none there, the file has every game.
+            logged = Path(f"{path.resolve()}-wal").exists()
+            store = cls(path, frozen=_is_read_only(path) and not logged)
             if not store._is_empty():
                 return store
             store.close()
@@ -220,6 +223,12 @@ class Store:
         except sqlite3.OperationalError as error:
             advice = "is the disk full, or the place not writable? Stored games are safe"
             raise RefereeError(f"cannot use {self._name}: {error} ({advice})") from None
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             advice = "restore a copy, or move it away to start afresh"
             raise RefereeError(f"{self._name} is damaged: {error}; {advice}") from None
+
+
+def _is_read_only(path: Path) -> bool:
+    return os.access(path, os.F_OK) and not (
+        os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    )
