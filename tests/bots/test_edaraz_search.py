@@ -51,10 +51,11 @@ def test_with_no_time_it_still_finishes_a_legal_game(search, rules):
 
 
 def test_it_takes_the_last_turn_by_the_count(search):
-    search.may_propose = False
     decisive = 0
     for seed in range(20):
         game = played_at_random("edaraz size=3 komi=1 limit=9", 8, seed)
+        game.play("propose")  # So that what is left is to act.
+        game.play("decline")
         winners = {}
         for move in game.legal_moves():
             game.play(move)
@@ -109,11 +110,6 @@ def test_it_does_not_pester(search):
     turns = proposals_when_always_refused(search)
     assert turns
     assert all(later - earlier > 10 for earlier, later in pairwise(turns))
-
-
-def test_it_can_be_kept_from_proposing(search):
-    search.may_propose = False
-    assert not proposals_when_always_refused(search)
 
 
 def test_the_referee_keeps_a_repetition_out_of_the_tree():

@@ -21,7 +21,6 @@ class Search:
     """One of these plays any number of games. Making it compiles the search, or loads it."""
 
     def __init__(self) -> None:
-        self.may_propose = True
         self._tree = Tree()
         self.choose(Edaraz(size=2), Random(0), 0)
 
@@ -46,7 +45,7 @@ class Search:
                 return "side:black" if reward > 0.5 else "side:white"
             case "answer":
                 return "accept" if self._is_won() and _is_settled(game) else "decline"
-        if self.may_propose and self._is_won() and _is_time_to_propose(game):
+        if self._is_won() and _is_time_to_propose(game):
             return "propose"
         return move
 
