@@ -1,3 +1,4 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
@@ -14,5 +15,11 @@ settings.register_profile(
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
-# The tests start hundreds of Python processes, which should not each compile the package again.
+# The tests start hundreds of Python processes, which should not each compile the package again,
+# or spin up threads for numpy.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # By now the process holds every library, and none of that is garbage.

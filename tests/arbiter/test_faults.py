@@ -15,7 +15,8 @@ from tests.arbiter.stage import (
     until,
     verdict,
 )
-from touchline.arbiter.blame import BotFault, background
+from touchline.arbiter.blame import BotFault
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.play import play_game
 from touchline.arbiter.pool import open_link, open_pool
 from touchline.arbiter.spec import GameSpec, Terms

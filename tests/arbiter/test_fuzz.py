@@ -9,11 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from trio.testing import MockClock, wait_all_tasks_blocked
 
-from touchline.arbiter.blame import BotFault, background
+from touchline.arbiter.blame import BotFault
 from touchline.arbiter.channel import PipeChannel
 from touchline.arbiter.clock import TimeControl
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.link import Link
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.player import Player
 from touchline.arbiter.seat import Seat
 from touchline.arbiter.spec import Terms

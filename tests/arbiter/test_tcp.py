@@ -15,8 +15,9 @@ from tests.arbiter.stage import (
     play_pair,
     puppet,
 )
-from touchline.arbiter.blame import UserError, background
+from touchline.arbiter.blame import UserError
 from touchline.arbiter.entrant import Entrant
+from touchline.arbiter.nurseries import background
 from touchline.games import new_game
 
 

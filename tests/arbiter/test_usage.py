@@ -3,7 +3,8 @@
 import pytest
 
 from tests.arbiter.stage import BLIND, FOR_EVER, play, play_pairings, puppet, verdict
-from touchline.arbiter.blame import BotFault, background
+from touchline.arbiter.blame import BotFault
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.pool import open_link
 from touchline.arbiter.timekeeper import timekeeper
 

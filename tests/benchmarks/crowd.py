@@ -16,7 +16,7 @@ import trio
 
 from tests.server.peers import LOOPBACK, Peer, Visitor, until
 from tests.support import json_lines, running, touchline
-from touchline.arbiter.blame import background
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.usage import measure, reserve_descriptors
 from touchline.league.store import FORFEITS
 from touchline.server.tokens import Tokens

@@ -42,13 +42,13 @@ def _peak_mb(pid):
 
 
 def until_reply(*command, request=b""):
-    """Seconds from the start of a command to its first output, or to its end if it has none."""
+    """Seconds from the start of a command to its first reply. Its exit is not counted."""
     began = time.perf_counter()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         os.write(process.stdin.fileno(), request)
         reply = os.read(process.stdout.fileno(), 100)
         seconds = time.perf_counter() - began
-    assert reply.startswith(b"=") == bool(request), reply
+    assert reply.startswith(b"="), reply
     return seconds
 
 

@@ -8,7 +8,7 @@ import msgpack
 import trio
 
 from tests.support import PATIENCE
-from touchline.arbiter.blame import background
+from touchline.arbiter.nurseries import background
 from touchline.games import new_game
 from touchline.server import tcp
 from touchline.server.commands import REFEREE

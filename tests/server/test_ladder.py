@@ -9,7 +9,7 @@ import trio
 
 from tests.server.peers import LOOPBACK, Visitor, until
 from tests.support import ROOT, json_lines, running, touchline
-from touchline.arbiter.blame import background
+from touchline.arbiter.nurseries import background
 from touchline.cli.running import _host
 from touchline.league.league_file import read_league_file
 from touchline.league.run import Run

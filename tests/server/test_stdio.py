@@ -34,8 +34,9 @@ def test_no_input():
     assert touchline("serve", stdin=DEVNULL).stdout == ""
 
 
-def test_a_closed_stdin_is_named():
-    assert "closed" in touchline("serve", preexec_fn=lambda: os.close(0), status=1).stderr
+def test_a_closed_stdin_is_an_empty_one():
+    done = touchline("serve", preexec_fn=lambda: os.close(0))
+    assert (done.stdout, done.stderr) == ("", "")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, None])

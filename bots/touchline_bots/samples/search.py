@@ -1,5 +1,6 @@
 """The `search` bot: tree search in Edaraz, and two-step planning in Belt."""
 
+import gc
 import sys
 from functools import cache
 from importlib import import_module
@@ -24,7 +25,9 @@ def require_numba() -> None:
 @cache
 def search_for(name: str) -> Any:
     """Each game's search is loaded by itself, so that Belt does not wait for a compiler."""
-    return import_module(f".{name}.search", __package__).Search()
+    search = import_module(f".{name}.search", __package__).Search()
+    gc.freeze()  # Searching numba's or shapely's objects for garbage would take a whole turn.
+    return search
 
 
 @bot.set_up

@@ -1,10 +1,5 @@
 """Whose fault it is. Only a bot's fault decides a game."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-import trio
-
 
 class Blame(Exception):
     """A foreseen way to fail, with a message that a person can act on."""
@@ -33,30 +28,3 @@ class BotFault(Blame):
         super().__init__(detail)
         self.bot = bot
         self.reason = reason
-
-
-@asynccontextmanager
-async def together() -> AsyncIterator[trio.Nursery]:
-    """A nursery that raises its first Blame bare, not in a group."""
-    try:
-        async with trio.open_nursery() as nursery:
-            yield nursery
-    except BaseExceptionGroup as group:
-        errors = [error for error in _leaves(group) if not isinstance(error, trio.Cancelled)]
-        if not errors or not all(isinstance(error, Blame) for error in errors[1:]):
-            raise
-        raise errors[0] from errors[0].__cause__
-
-
-@asynccontextmanager
-async def background() -> AsyncIterator[trio.Nursery]:
-    """Like `together`, but the tasks are cancelled when the block ends."""
-    async with together() as nursery:
-        yield nursery
-        nursery.cancel_scope.cancel()
-
-
-def _leaves(error: BaseException) -> list[BaseException]:
-    if isinstance(error, BaseExceptionGroup):
-        return [leaf for inner in error.exceptions for leaf in _leaves(inner)]
-    return [error]

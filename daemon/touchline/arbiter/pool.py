@@ -5,11 +5,12 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from .blame import BotFault, UserError, background
+from .blame import BotFault, UserError
 from .channel import SocketChannel
 from .entrant import Entrant
 from .link import Link
 from .lobby import Lobby
+from .nurseries import background
 from .player import Player
 from .process import Process
 from .transcript import Transcript

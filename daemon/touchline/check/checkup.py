@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import BotFault, UserError, background
+from touchline.arbiter.blame import BotFault, UserError
 from touchline.arbiter.entrant import Entrant
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.player import Player, require
 from touchline.arbiter.pool import open_link
 from touchline.arbiter.spec import STARTUP

@@ -10,8 +10,9 @@ from contextlib import suppress
 
 import trio
 
-from touchline.arbiter.blame import BotFault, background
+from touchline.arbiter.blame import BotFault
 from touchline.arbiter.link import Link, as_text
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.record import STDERR_MARK
 from touchline.arbiter.transcript import Transcript
 from touchline.arbiter.usage import MEASURABLE

@@ -1,5 +1,6 @@
 """The command line: flags in, text out."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,6 +10,7 @@ from typing import NoReturn
 import click
 
 from touchline import __version__, log
+from touchline.arbiter.blame import Blame, RefereeError
 from touchline_protocol.messages import printable
 
 # Each command's module is imported only to run it, which keeps every start short.
@@ -22,7 +24,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        # Modules are never garbage: searching them costs time now, on bots' clocks and at exit.
+        gc.disable()
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        gc.freeze()
+        gc.enable()
         return command
 
 
@@ -72,11 +78,7 @@ def _run() -> int:
         _fail(error.format_message() + hint, 2)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except Exception as error:
-        from touchline.arbiter.blame import Blame, RefereeError
-
-        if not isinstance(error, Blame):
-            raise
+    except Blame as error:
         _fail(str(error), 1 if isinstance(error, RefereeError) else 2)
     return 0
 

@@ -67,7 +67,7 @@ def standings(file: Path, json: bool, csv: bool) -> None:
         if not (json or csv):
             from .report import print_report
 
-            print_report(settings, store, file=sys.stdout)
+            print_report(settings, store, {}, sys.stdout)
             return
         rows = tally(store, settings.names).standings(settings.anchor, rated=settings.rated).rows
     if csv:

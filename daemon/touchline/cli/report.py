@@ -1,14 +1,14 @@
 """The summary of a match or a league, as a person reads it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TextIO
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from touchline.arbiter.usage import Usage
 from touchline.league.elo import estimate
-from touchline.league.run import Run
 from touchline.league.settings import League
 from touchline.league.standings import Standings, Tally, tally
 from touchline.league.store import Store
@@ -18,15 +18,15 @@ from .figures import describe_estimate, describe_sprt, with_error
 _WIDEST_CROSS_TABLE = 16
 
 
-def print_report(league: League, store: Store, *, run: Run | None = None, file: TextIO) -> None:
-    """The stored games; with `run`, also what its bots used."""
+def print_report(league: League, store: Store, usage: Mapping[str, Usage], file: TextIO) -> None:
+    """The stored games, and what the bots have used, if any have run."""
     total = tally(store, league.names, league.sprt)
     standings = total.standings(league.anchor, rated=league.rated)
     # Wide enough that no name or figure is ever cut short.
     console = Console(file=file, width=10_000, markup=False, highlight=False, emoji=False)
     seed = store.settings().get("seed")
     console.print(f"\n{league.terms.game}; {league.time}" + (f"; seed {seed}" if seed else ""))
-    console.print("", _standings(standings, run), "")
+    console.print("", _standings(standings, usage), "")
     if 2 < len(total.names) <= _WIDEST_CROSS_TABLE and total.games:
         console.print(_cross_table(standings), "")
     for line in _notes(league, standings, store.duplicates(league.names)):
@@ -42,9 +42,8 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
     return table
 
 
-def _standings(standings: Standings, run: Run | None) -> Table:
+def _standings(standings: Standings, usage: Mapping[str, Usage]) -> Table:
     headings = ["#", "bot", "Elo", "games", "wins", "draws", "losses", "forfeits"]
-    usage = run.usage if run else {}
     rows = []
     for rank, row in enumerate(standings.rows, 1):
         elo = "-" if row.elo is None else with_error(row.elo, row.elo_err95, 0)

@@ -12,8 +12,9 @@ from typing import NoReturn
 import click
 import trio
 
-from touchline.arbiter.blame import UserError, background
+from touchline.arbiter.blame import UserError
 from touchline.arbiter.events import Emit, Event
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.player import Player, require
 from touchline.games import new_game
 from touchline.league import lock
@@ -89,7 +90,7 @@ def run_league(
             if run.begun.is_set() and not isinstance(sys.exception(), BrokenPipeError):
                 from .report import print_report
 
-                print_report(league, store, run=run, file=sys.stderr if json else sys.stdout)
+                print_report(league, store, run.usage, sys.stderr if json else sys.stdout)
     raise click.exceptions.Exit(status)
 
 

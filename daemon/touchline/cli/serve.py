@@ -9,7 +9,7 @@ from typing import Any
 import click
 import trio
 
-from touchline.arbiter.blame import background
+from touchline.arbiter.nurseries import background
 from touchline.server.commands import REFEREE
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits

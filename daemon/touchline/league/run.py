@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack
 
 import trio
 
-from touchline.arbiter.blame import Aborted, Absent, RefereeError, background, together
+from touchline.arbiter.blame import Aborted, Absent, RefereeError
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.events import Emit, Ended
 from touchline.arbiter.lobby import Lobby
+from touchline.arbiter.nurseries import background, together
 from touchline.arbiter.play import Played
 from touchline.arbiter.player import require
 from touchline.arbiter.pool import open_pool

@@ -3,6 +3,7 @@
 A worker is this module, run as a program. It is our own child, so the two exchange pickles.
 """
 
+import gc
 import pickle
 import sys
 from collections.abc import AsyncIterator
@@ -13,10 +14,11 @@ from typing import Any
 
 import trio
 
-from touchline.arbiter.blame import Aborted, Blame, background
+from touchline.arbiter.blame import Aborted, Blame
 from touchline.arbiter.channel import Channel, PipeChannel
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.events import Emit, Event
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.play import Played
 from touchline.arbiter.pool import open_pool
 from touchline.arbiter.process import Process
@@ -182,4 +184,5 @@ async def _work(games_at_once: int) -> None:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # Or a search of the modules for garbage would hold up the clocks.
     trio.run(_work, int(sys.argv[1]))

@@ -7,10 +7,11 @@ from contextlib import ExitStack, suppress
 
 import trio
 
-from touchline.arbiter.blame import UserError, background
+from touchline.arbiter.blame import UserError
 from touchline.arbiter.channel import Channel, SocketChannel
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.link import Link
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.pool import open_link
 from touchline.arbiter.spec import STARTUP
 from touchline.log import logger

@@ -6,8 +6,9 @@ from typing import Any
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import Blame, background
+from touchline.arbiter.blame import Blame
 from touchline.arbiter.events import Ended, Event
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.record import Record
 from touchline.league.run import Run
 from touchline.league.settings import League

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from touchline.arbiter.blame import Blame, background
+from touchline.arbiter.blame import Blame
 from touchline.arbiter.entrant import Entrant
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.pool import Pool, open_pool
 from touchline.arbiter.record import STDERR_MARK
 from touchline.arbiter.seat import Seat

@@ -2,7 +2,6 @@
 
 import os
 import select
-import sys
 from contextlib import suppress
 
 import trio
@@ -46,8 +45,6 @@ async def _until_nobody_reads() -> None:
 
 async def serve_stdio(daemon: Daemon) -> None:
     """Return after the last reply, or once nobody reads them."""
-    if not (sys.stdin and sys.stdout):  # Their numbers have gone to other files by now.
-        raise RefereeError("cannot use stdin and stdout: one of them is closed")
     try:
         with suppress(ConnectionError):
             async with open_session(daemon, REFEREE, trusted=True) as session:

@@ -11,8 +11,9 @@ from pathlib import Path
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import UserError, together
+from touchline.arbiter.blame import UserError
 from touchline.arbiter.channel import SocketChannel
+from touchline.arbiter.nurseries import together
 from touchline.arbiter.usage import DESCRIPTORS_A_BOT, descriptor_ceiling, reserve_descriptors
 from touchline.log import logger
 from touchline_protocol.address import Address
