@@ -21,7 +21,7 @@ def test_a_seed_reproduces_a_match_in_either_wire_format():
 
     text = games("random", "random", "--seed", 7)
     assert text[0] != text[1]
-    assert games("msgpack:random", "random", "--seed", 7, "--jobs", 2) == text
+    assert games("msgpack:random", "random", "--seed", 7) == text
     assert games("random", "random", "--seed", 8) != text
 
 

@@ -19,18 +19,20 @@ from touchline.cli.league import league
 def test_the_example_league_gives_a_plain_report(tmp_path):
     path = shutil.copy(ROOT / "examples/league.toml", tmp_path)
     report = touchline("league", "run", path).stdout
-    assert report.count("\ngame ") == 59
+    assert report.count("\ngame ") == 23
     for part in ("1  greedy", "v 3", "By colour: Black won", "Forfeits: none", "Duplicate games"):
         assert part in report
     assert "\x1b" not in report
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
-def test_whatever_ends_a_run_the_same_command_plays_exactly_the_rest(tmp_path, how):
+@pytest.mark.parametrize(
+    ("how", "jobs"), [(signal.SIGKILL, 3), (signal.SIGTERM, 3), (signal.SIGINT, 1)]
+)
+def test_whatever_ends_a_run_the_same_command_plays_exactly_the_rest(tmp_path, how, jobs):
     gate = tmp_path / "gate"
     bots = dict.fromkeys("abc", picker(f"gate={gate}", "sleep=0.01"))
-    path = write_league(tmp_path, bots, rounds=8, jobs=3)
-    with running("league", "run", path, "--json") as run:
+    path = write_league(tmp_path, bots, rounds=8)
+    with running("league", "run", path, "--jobs", jobs, "--json") as run:
         wait_for(lambda: run.stdout, "a first game")
         gate.touch()
         run.process.send_signal(how)

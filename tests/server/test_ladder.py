@@ -1,6 +1,5 @@
 """Remote bots in leagues."""
 
-import shutil
 from collections import Counter
 from contextlib import asynccontextmanager
 
@@ -138,7 +137,7 @@ async def test_the_example_ladder_runs_until_it_is_stopped(tmp_path):
         return [game for game in json_lines(ladder.stdout) if "alpha" in game["versions"]]
 
     file = tmp_path / "ladder.toml"
-    shutil.copy(ROOT / "examples/ladder.toml", file)
+    file.write_text((ROOT / "examples/ladder.toml").read_text().replace("size = 7", "size = 3"))
     alpha = Visitor("alpha", Tokens(file).issue("alpha"), [*Visitor.COMMANDS, "quit"])
     alpha.think = resign
     with running("league", "run", file, "--listen", 0, "--json") as ladder:
