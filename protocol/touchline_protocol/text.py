@@ -38,7 +38,10 @@ def render(value: object) -> str:
 
 def spell(call: Call) -> str:
     """A request as its line of text."""
-    return " ".join([word if type(word) is str else render(word) for word in call])
+    try:
+        return " ".join(call)  # type: ignore[arg-type]  # Nearly every call is all text.
+    except TypeError:
+        return " ".join(map(render, call))
 
 
 class TextAnswerer:
@@ -120,7 +123,7 @@ class TextAsker:
         self._size = 0  # Of the whole lines since the last reply, noise included.
 
     def ask(self, calls: Iterable[Call]) -> bytes:
-        return "".join([spell(call) + "\n" for call in calls]).encode()
+        return "\n".join([*map(spell, calls), ""]).encode()
 
     def read(self, data: bytes) -> list[Reply]:
         lines = (self._partial + data).split(b"\n")

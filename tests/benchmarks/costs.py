@@ -68,20 +68,19 @@ def run_league(folder, bot, games, rules=""):
 
 
 def moves(folder):
-    games = 200
-    for game, target in (("edaraz", "<= 2"), ("belt", "<= 2.5")):
+    for game, games, target in (("edaraz", 50, "<= 2"), ("belt", 20, "<= 2.5")):
         bot, length = replayer(folder, game), len(random_game(game))
 
-        def a_move(run, length=length):
+        def a_move(run, length=length, games=games):
             return (run(games + 2).seconds - run(2).seconds) / (games * length) * 1e6
 
         measures = [
-            lambda bot=bot, length=length: bare_relay(bot, length, games) * 1e6,
+            lambda bot=bot, length=length, games=games: bare_relay(bot, length, games) * 1e6,
             lambda bot=bot, game=game: a_move(lambda n: run_match(bot, game, n)),
         ]
         if game == "edaraz":
             measures.append(lambda bot=bot: a_move(lambda n: run_league(folder, bot, n)))
-        bare, ours, *league = in_turn(*measures)
+        bare, ours, *league = in_turn(*measures, repeats=21)
         yield Row(f"A move in a match, {game}; bare trio loop", "µs", ours, bare, target)
         if league:
             yield Row("A move in a league; the match", "µs", *league, ours, "<= 1.15")

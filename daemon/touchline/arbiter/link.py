@@ -217,6 +217,8 @@ def _show(reply: Reply) -> str:
 def as_text(reply: Reply) -> str:
     """A reply's value as text, whatever a msgpack bot put there."""
     value = reply.value
+    if isinstance(value, str):
+        return value
     if isinstance(value, bytes):
         return value.decode("utf-8", "replace")
     if isinstance(value, list):
