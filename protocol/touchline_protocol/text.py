@@ -10,6 +10,8 @@ _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _TAB_AS_SPACE = bytes.maketrans(b"\t", b" ")
 _WIDE_CONTROLS = re.compile("^\ufeff|[\x80-\x9f]")  # With a leading byte-order mark.
 _DONE = Reply(True, "")
+# What nearly every turn brings, in one piece: some empty successes, then a move.
+_USUAL = re.compile(rb"((?:= ?\n\n){0,9})= ([!-~]{1,99})\n\n")
 # JSON and quoted shell words have spaces that matter, so they run to the end of the line.
 _VERBATIM = re.compile(r""" (?=[{"'])""")
 
@@ -126,6 +128,8 @@ class TextAsker:
         return "\n".join([*map(spell, calls), ""]).encode()
 
     def read(self, data: bytes) -> list[Reply]:
+        if not (self._size or self._partial) and (usual := _USUAL.fullmatch(data)):
+            return [_DONE] * usual[1].count(b"=") + [Reply(True, usual[2].decode())]
         lines = (self._partial + data).split(b"\n")
         self._partial = lines.pop()
         replies = []

@@ -13,6 +13,8 @@ from touchline_protocol.text import TextAnswerer, TextAsker
 
 PIECES = b'\n|\n\n|\r| |\t|#|=|?|7|play|{|"|\xef\xbb\xbf|\xc2\x85|\xe2\x80\xa8|\xff'.split(b"|")
 texts = st.lists(st.sampled_from(PIECES) | st.binary(max_size=4), max_size=30).map(b"".join)
+TURN = b"=\n\n|= \n\n|= e5\n\n|= =\n\n|= a b\n\n|? no\n\n|= e5\n|noise\n".split(b"|")
+turns = st.lists(st.sampled_from(TURN), max_size=4).map(b"".join)
 scalars = (
     st.none()
     | st.booleans()
@@ -82,7 +84,7 @@ def test_the_framer_cuts_where_the_library_does(packed, places):
     assert [message for chunk in chunks for message in framer.feed(chunk)] == packed
 
 
-@given(texts, cuts)
+@given(texts | turns, cuts)
 def test_text_replies(data, places):
     noise, whole_noise = [], []
     heard = listen(TextAsker(noise.append), cut(data, places))

@@ -184,18 +184,21 @@ class Board:
         at, rays = self.at, self.grid.rays
         stone = at[cell]
         group = {cell}
-        unvisited = [cell]
+        path = [iter(rays[cell])]
         # Depth first, so that the order of the rays leads the search toward the nearest edge.
-        while unvisited:
-            for ray in rays[unvisited.pop()]:
+        while path:
+            for ray in path[-1]:
                 for other in ray:
-                    if found := at[other]:
-                        if found == stone and other not in group and other != without:
-                            group.add(other)
-                            unvisited.append(other)
+                    if at[other]:
                         break
                 else:
                     return ()
+                if at[other] == stone and other not in group and other != without:
+                    group.add(other)
+                    path.append(iter(rays[other]))
+                    break
+            else:
+                path.pop()
         return group
 
     def _no_lifeline(self, cell: int) -> IllegalMove:

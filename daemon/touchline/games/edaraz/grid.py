@@ -44,14 +44,14 @@ class Grid:
         self.on_edge = [bool(self.edge & bit) for bit in self.bits]
 
         self.rays: list[tuple[Ray, ...]] = [()] * len(slots)
-        """A cell's lines of sight, each up to its first edge cell; the shortest come last."""
+        """A cell's lines of sight, each up to its first edge cell; the shortest come first."""
         self.axes: list[tuple[tuple[Ray, Ray], ...]] = [()] * len(slots)
         """The same in three opposite pairs. A ray that leaves the board at once is empty."""
         for cell in self.cells.values():
             axes = tuple((self._ray(cell, step), self._ray(cell, -step)) for step in self.steps)
             self.axes[cell] = axes
             rays = [ray for axis in axes for ray in axis if ray]
-            self.rays[cell] = tuple(sorted(rays, key=len))[::-1]
+            self.rays[cell] = tuple(sorted(rays, key=len))
 
     def _ray(self, cell: int, step: int) -> Ray:
         end = cell + step
