@@ -11,12 +11,14 @@ import tempfile
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
+from timeit import repeat
 from typing import NamedTuple
 
 from tests.benchmarks.rig import bare_relay, cost, random_game, replayer, until_reply
 from tests.support import ROOT, TOUCHLINE, json_lines
 from touchline.arbiter.record import Record
 from touchline.arbiter.spec import derive_seed
+from touchline.games import new_game
 from touchline.league.store import Store
 
 REPEATS = 7
@@ -65,6 +67,19 @@ def run_league(folder, bot, games, rules=""):
     bots = "".join(f"[bots.{name}]\ncommand = {json.dumps(bot)}\n" for name in "ab")
     path.write_text(f'rules = {{ {rules} }}\ntime = "600+1"\nrounds = {games // 2}\n{bots}')
     return cost(TOUCHLINE, "league", "run", path, "--json")
+
+
+def rules(folder):
+    for game, target in (("edaraz", "<= 30"), ("belt", "<= 50")):
+        played = [entry.split()[1] for entry in random_game(game)]
+
+        def replay(game=game, played=played):
+            table = new_game(game)
+            for move in played:
+                table.play(move)
+
+        samples = [seconds / 20 / len(played) * 1e6 for seconds in repeat(replay, number=20)]
+        yield Row(f"The rules for a move, {game}", "µs", samples, None, target)
 
 
 def moves(folder):
@@ -213,7 +228,7 @@ def standings(folder):
 
 
 def main():
-    benchmarks = [moves, starts, pipelining, jobs, overcharge, scaling, standings]
+    benchmarks = [rules, moves, starts, pipelining, jobs, overcharge, scaling, standings]
     for package in ("daemon", "protocol", "bots"):  # As an installation would have it.
         compileall.compile_dir(ROOT / package, quiet=1)
     print("| what; baseline | Touchline | baseline | ratio | target |\n|---|---|---|---|---|")
