@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager
 
 import trio
 
@@ -68,33 +68,15 @@ class Run:
 
     async def play(self, *, isolated: bool = False, cluster: str | None = None) -> None:
         """Raises Blame. With `isolated`, even one game at a time runs in a worker process."""
-        league = self.league
-        jobs = min(league.jobs or 1, self.total or league.jobs or 1)
-        workers = min(jobs, os.cpu_count() or 1) if (jobs > 1 or isolated) and not cluster else 0
-        each = -(-jobs // max(1, workers))
-        if not cluster:
-            bots = min(len(league.bots) * each, 2 * each + idle_bots(each)) + workers
-            needed = _DESCRIPTORS_OF_OUR_OWN + DESCRIPTORS_A_BOT * bots
-            reserve_descriptors(needed, f"playing {jobs} games at once")
-        async with AsyncExitStack() as stack:
-            venue: Venue
-            venue = here = Here(
-                await stack.enter_async_context(open_pool(self._lobby, idle_bots(jobs)))
-            )
-            if cluster:
-                from .cluster import open_cluster
-
-                venue = await stack.enter_async_context(open_cluster(cluster))
-                jobs = league.jobs or venue.capacity
-            elif workers:
-                from .workers import open_workers
-
-                venue = await stack.enter_async_context(open_workers(workers, each))
-            self._vacancies = jobs
-            if not self._is_over():
-                await self._check_bots(venue)
-            self.begun.set()
-            await self._dispatch(venue, here)
+        wanted = self.league.jobs or 1
+        self._vacancies = min(wanted, self.total or wanted)
+        async with open_pool(self._lobby, idle_bots(self._vacancies)) as pool:
+            here = Here(pool)
+            async with self._open_venue(here, isolated, cluster) as venue:
+                if not self._is_over():
+                    await self._check_bots(venue)
+                self.begun.set()
+                await self._dispatch(venue, here)
 
     # What a schedule may ask
 
@@ -114,6 +96,32 @@ class Run:
             else self._vacancies > 0
             for bot in bots
         )
+
+    @asynccontextmanager
+    async def _open_venue(
+        self, here: Here, isolated: bool, cluster: str | None
+    ) -> AsyncIterator[Venue]:
+        """Where the local bots play."""
+        if cluster:
+            from .cluster import open_cluster
+
+            async with open_cluster(cluster) as machines:
+                self._vacancies = self.league.jobs or machines.capacity
+                yield machines
+            return
+        jobs = self._vacancies
+        workers = min(jobs, os.cpu_count() or 1) if jobs > 1 or isolated else 0
+        each = -(-jobs // max(1, workers))
+        bots = min(len(self.league.bots) * each, 2 * each + idle_bots(each)) + workers
+        needed = _DESCRIPTORS_OF_OUR_OWN + DESCRIPTORS_A_BOT * bots
+        reserve_descriptors(needed, f"playing {jobs} games at once")
+        if not workers:
+            yield here
+            return
+        from .workers import open_workers
+
+        async with open_workers(workers, each) as processes:
+            yield processes
 
     async def _check_bots(self, venue: Venue) -> None:
         commands: dict[str, frozenset[str]] = {}
