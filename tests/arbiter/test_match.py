@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.arbiter.stage import command, lines, processes_in, survivors
+from tests.arbiter.stage import BLIND, command, lines, processes_in, survivors
 from tests.support import json_lines, match, running, touchline, wait_for
 
 SHORT = ("--size", 3, "--rule", "limit=4")
@@ -34,6 +34,16 @@ def test_forfeits_are_a_normal_end_and_name_the_right_bot():
     ] == [("bob", "bob-2", "B+F", "bob"), ("bob-2", "bob", "W+F", "bob")]
     assert "bob v bob-2: +2 =0 -0" in done.stderr
     assert "Forfeits: bob-2 illegal 2" in done.stderr
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_bot_with_no_set_up_may_leave_after_any_game(jobs):
+    leaving = ("after-gameover sleep 0.1", "after-gameover exit 0")
+    ann = command("ann", f"{BLIND},gameover", *leaving)
+    records = match(ann, command("bob", BLIND), *SHORT, "--games", 4, "--jobs", jobs)
+    assert [(record["id"], record["reason"]) for record in records] == [
+        (id, "limit") for id in (1, 2, 3, 4)
+    ]
 
 
 def test_the_summary_has_what_each_bot_used():

@@ -18,7 +18,7 @@ class Aborted(RefereeError):
 
 
 class Absent(Blame):
-    """A remote bot left before its game began, so the game waits for it."""
+    """A bot left before its game began, so the game waits for it to call in or be started."""
 
 
 class BotFault(Blame):

@@ -75,6 +75,10 @@ class _Table:
                 await self._sit(bot)
             await self._relay(self._seats[spec.first.name], self._seats[spec.second.name])
         except BotFault as fault:
+            seat = self._seats.get(fault.bot)
+            if fault.reason == "crash" and seat and seat.player.may_have_left:
+                # No set-up came first, which would have shown this in time to start it again.
+                raise Absent(f"{fault.bot} left after its last game") from None
             self._detail = str(fault)
             loser = "black" if fault.bot == self._colours()[0] else "white"
             game.adjudicate(Outcome.forfeit(loser, fault.reason))

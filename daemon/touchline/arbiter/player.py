@@ -29,6 +29,8 @@ class Player:
         self.game: Game | None = None
         """The game that it is set up for."""
         self.has_played = False
+        self.may_have_left = False
+        """Whether `gameover` is the last request that it has answered."""
         self._seen = 0
 
     async def greet(self, allowance: float) -> None:
@@ -70,7 +72,8 @@ class Player:
         if "komi" in rules and rules.get("pie") != "on":
             calls.append(("komi", rules["komi"]))
         calls += [("set_random_seed", seed), ("time_settings", *self.bot.time.as_time_settings())]
-        await self.link.exchange(self._listed(calls), timekeeper().now() + allowance, allowance)
+        if await self.link.exchange(self._listed(calls), timekeeper().now() + allowance, allowance):
+            self.may_have_left = False
         self.game, self._seen = game, 0
 
     def turn(self, game: Game, who: str, clock: Clock) -> list[Call]:
@@ -96,6 +99,7 @@ class Player:
     def play(self, game: Game, answer: str) -> str:
         """Play the bot's answer to `genmove`, and return it as written down. Raises BotFault."""
         request = ("genmove", game.to_move or "")
+        self.may_have_left = False
         try:
             move = game.play(answer)
         except MalformedMove as error:
@@ -114,6 +118,7 @@ class Player:
         """Tell it the result, which nothing that it does now can change."""
         if self.game and "gameover" in self.commands and self.link.is_sound():
             await self._mention(("gameover", *outcome))
+            self.may_have_left = not self.bot.remote
 
     async def dismiss(self) -> None:
         """Send `quit`, and give it a second to go by itself."""
