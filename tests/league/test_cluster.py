@@ -6,6 +6,7 @@ import signal
 import pytest
 from distributed import Client, LocalCluster
 
+from tests.arbiter.stage import processes_in
 from tests.league.leagues import picker, play, stored, write_league
 from tests.support import json_lines, running, touchline, wait_for
 from touchline.arbiter.blame import UserError
@@ -36,6 +37,16 @@ async def test_a_cluster_that_loses_a_worker_plays_the_same_games_once(tmp_path,
         assert sorted(record["id"] for record in json_lines(run.stdout)) == list(range(1, 37))
     await play(local := write_league(tmp_path, name="local", rounds=6))
     assert stored(path) == stored(local)
+
+    # A referee that is killed cannot tell the workers, whose bots would wait at the gate for ever.
+    gate.touch()
+    folder = tmp_path / "killed"
+    folder.mkdir()
+    path = write_league(folder, bots, move_time=1000)
+    with running("league", "run", path, "--cluster", address) as run:
+        wait_for(gate.read_text, "a bot at the gate")
+        run.process.kill()
+        wait_for(lambda: not processes_in(folder), "the bots to be gone")
 
     # A bot that starts on one worker, and finds its script missing on the other.
     worker, *_ = cluster.scheduler_info()["workers"]

@@ -15,10 +15,12 @@ import trio
 
 from touchline.arbiter.blame import Aborted, Blame, UserError
 from touchline.arbiter.entrant import Entrant
+from touchline.arbiter.nurseries import background
 from touchline.arbiter.play import Played, check_bot, play_game
 from touchline.arbiter.pool import Pool, open_pool
 from touchline.arbiter.spec import GameSpec, Terms
 
+_LOOK_EVERY = 0.5
 _IDLE_SECONDS = 3.0  # A referee that was killed cannot say that it has finished.
 
 
@@ -51,11 +53,18 @@ class _Loop:
         self._tidying = trio.CancelScope()
 
     async def carry_out(
-        self, run_id: str, function: Callable[..., Awaitable[Any]], *args: object
+        self, run_id: str, task_state: Any, function: Callable[..., Awaitable[Any]], *args: object
     ) -> object:
+        async def stop_when_unwanted() -> None:
+            # Dask marks the tasks of a referee that was killed, but lets them run.
+            while task_state.state != "cancelled":  # noqa: ASYNC110 - set in Dask's thread
+                await trio.sleep(_LOOK_EVERY)
+            task.cancel()
+
         run = self._runs[run_id]
-        with trio.CancelScope() as task:
-            run.tasks.add(task)
+        async with background() as nursery:
+            run.tasks.add(task := nursery.cancel_scope)
+            nursery.start_soon(stop_when_unwanted)
             try:
                 return await function(run, *args)
             except UserError as error:
@@ -102,8 +111,13 @@ def _loop() -> _Loop:
 
 def carry_out(run_id: str, function: Any, *args: object) -> object:
     """Run `check` or `play`. Blame is returned, since Dask would log a traceback if raised."""
-    loop = _loop()
-    return trio.from_thread.run(loop.carry_out, run_id, function, *args, trio_token=loop.token)
+    import distributed
+
+    loop, worker = _loop(), distributed.get_worker()
+    task_state = worker.state.tasks[worker.get_current_task()]
+    return trio.from_thread.run(
+        loop.carry_out, run_id, task_state, function, *args, trio_token=loop.token
+    )
 
 
 def dismiss(run_id: str) -> None:
