@@ -102,6 +102,24 @@ def test_a_long_swiss_spreads_byes_and_rematches_evenly():
     assert max(met.values()) - min(met.values()) <= 2
 
 
+@pytest.mark.parametrize(("number", "rounds"), [(6, 4), (6, 5), (7, 7), (8, 7), (12, 11)])
+def test_swiss_pairs_no_round_that_forces_a_rematch_later(number, rounds):
+    for seed in range(20):
+        rng, names = Random(seed), bots(number)
+        points, met, byes = Counter(), Counter(), Counter()
+        for after in reversed(range(rounds)):
+            meetings = swiss(names, points, met, byes, after)
+            met.update(map(frozenset, meetings))
+            points.update(map(rng.choice, meetings))
+            byes.update(set(names) - set(seated(meetings)))
+        assert len(met) == rounds * (number // 2)
+
+
+def test_the_ladder_gives_everyone_a_first_meeting_first():
+    ladder = Ladder()
+    assert set(seated(ladder.choose("abcde", (), {}, {}) for _ in range(3))) == set("abcde")
+
+
 def test_the_ladder_needs_two_free_bots():
     assert Ladder().choose([], [], {}, {}) is None
     assert Ladder().choose(["a"], ["b", "c"], {}, {}) is None

@@ -9,7 +9,10 @@ from statistics import median
 from touchline.league.elo import expected_score
 
 Meeting = tuple[str, str]
+_Places = tuple[int, int]
 
+_FEW_CHOICES = 10  # with more new opponents left for each bot, a dead end is far off
+_PLANS = 50
 _UNRATED_ERR95 = 800.0
 _MOST_HASTE = 8.0  # how many times sooner than usual an uncertain bot's turn may come
 
@@ -37,14 +40,16 @@ def swiss(
     points: Mapping[str, float],
     met: Mapping[frozenset[str], int],
     byes: Mapping[str, int],
+    rounds_after: int = 0,
 ) -> list[Meeting]:
     """The next round, leaders first. The bot that is left out, if any, has the bye.
 
     Only a bot with the fewest byes can have it. After that the aims are, in order: the fewest
-    earlier meetings, the lowest bot for the bye, the closest scores, and the closest places.
+    earlier meetings, no rematch forced in the `rounds_after` this one, the lowest bot for the bye,
+    the closest scores, and the closest places.
     """
     ranked = sorted(names, key=lambda name: -points.get(name, 0))
-    costs: dict[tuple[int, int], tuple[int, ...]] = {}
+    costs: dict[_Places, tuple[int, ...]] = {}
     for (high, one), (low, other) in combinations(enumerate(ranked), 2):
         gap = round(2 * (points.get(one, 0) - points.get(other, 0)))
         costs[high, low] = (met.get(frozenset((one, other)), 0), 0, gap**2, (low - high) ** 2)
@@ -55,12 +60,40 @@ def swiss(
             if byes.get(name, 0) == fewest:
                 costs[place, bye] = (0, bye - place, 0, 0)
 
-    meetings = [(ranked[high], ranked[low]) for high, low in _cheapest(costs) if low != bye]
+    def total(round: list[_Places]) -> list[int]:
+        return [sum(aim) for aim in zip(*(costs[two] for two in round), strict=True)]
+
+    best = _cheapest(costs)
+    unmet = {
+        two for two in costs if not (byes.get(ranked[two[0]]) if bye in two else costs[two][0])
+    }
+    if best and unmet.issuperset(best):
+        choices = Counter(place for two in unmet for place in two)
+        fewest = min(choices.values())
+        ahead = min(rounds_after, fewest - 1) if fewest <= _FEW_CHOICES else 0
+        if ahead and not _plan(unmet - set(best), len(best), ahead):
+            best = min(_plan(unmet, len(best), ahead + 1) or [best], key=total)
+    meetings = [(ranked[high], ranked[low]) for high, low in best if low != bye]
     return [_as_listed(meeting, names) for meeting in meetings]
 
 
-def _cheapest(costs: Mapping[tuple[int, int], tuple[int, ...]]) -> list[tuple[int, int]]:
-    """The perfect matching whose costs add up to the least tuple."""
+def _plan(unmet: set[_Places], tables: int, rounds: int) -> list[list[_Places]]:
+    """So many full rounds with no rematch, or none. That is NP-hard, so this tries its luck."""
+    luck = random.Random(0)
+    for _ in range(_PLANS):
+        left, plan = set(unmet), list[list[_Places]]()
+        while (
+            len(round := _cheapest({two: (luck.randrange(99),) for two in sorted(left)})) == tables
+        ):
+            plan.append(round)
+            left -= set(round)
+            if len(plan) == rounds:
+                return plan
+    return []
+
+
+def _cheapest(costs: Mapping[_Places, tuple[int, ...]]) -> list[_Places]:
+    """The largest matching whose costs add up to the least tuple."""
     import rustworkx
 
     places = 1 + max((low for _, low in costs), default=-1)
@@ -120,13 +153,14 @@ class Ladder:
 
         bot = max(free, key=urgency)
 
-        def appeal(name: str) -> tuple[bool, bool, float]:
+        def appeal(name: str) -> tuple[bool, bool, bool, float]:
             # Take the two as close as their intervals allow. Otherwise a gap that chance has
             # widened would keep apart the only bots whose games could close it.
             joint_doubt = doubt[bot] + doubt[name]
             score = expected_score(max(abs(rating[bot] - rating[name]) - joint_doubt**0.5, 0))
             lesson = score * (1 - score) * joint_doubt
             return (
+                name not in self._last_turn,
                 name not in self._linked.get(bot, ()),
                 not self._just_met(bot, name),
                 lesson / (1 + self._met[frozenset((bot, name))]) ** 0.5,

@@ -140,7 +140,8 @@ class Swiss(Schedule):
         self._unplayed = [bots for bots in meetings if frozenset(bots) not in stored]
 
     def _pair(self, names: list[str]) -> list[tuple[str, str]]:
-        meetings = pairing.swiss(names, self._points, self._met, self._byes) if names[1:] else []
+        after = self._last - self._round if self._last else len(names)
+        meetings = pairing.swiss(names, self._points, self._met, self._byes, after)
         return [(a, b) if names.index(a) < names.index(b) else (b, a) for a, b in meetings]
 
     def _score_round(self) -> None:
@@ -154,7 +155,7 @@ class Swiss(Schedule):
 
 
 class Ladder(Schedule):
-    """Meetings among whoever is present and free. A round is one meeting for every two bots."""
+    """Meetings among whoever is present and free. A round is enough for each to have one."""
 
     def __init__(self, league: League, store: Store, tally: Tally) -> None:
         self._league, self._tally = league, tally
@@ -163,7 +164,7 @@ class Ladder(Schedule):
         self._fitted = -1, -_REFIT_EVERY
         names = set(league.names)
         self._met = len({g.pair for g in store.all_results() if {g.black, g.white} <= names})
-        self.meetings_a_round = len(names) // 2
+        self.meetings_a_round = (len(names) + 1) // 2
         self._total = (league.rounds or float("inf")) * self.meetings_a_round
         self.exhausted = self._met >= self._total
 
