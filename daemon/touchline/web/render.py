@@ -1,5 +1,6 @@
 """The templates. Every value in them is escaped, except a game's own picture."""
 
+import re
 from typing import Any
 from urllib.parse import urlencode
 
@@ -33,6 +34,11 @@ def _own_template(game: Game) -> Template:
     return _environment.select_template([f"games/{game.name}.html", "games/any.html"])
 
 
+def _breakable(move: str) -> Markup:
+    """A long move wraps after its separators, and not inside a number."""
+    return Markup("<wbr>").join(re.split("(?<=[;>])", move))
+
+
 def _duration(milliseconds: float) -> str:
     return f"{milliseconds / 1000:.1f} s" if milliseconds >= 999.5 else f"{milliseconds:.3g} ms"
 
@@ -63,6 +69,7 @@ _environment.globals.update(url=_url, version=__version__)
 _environment.filters.update(
     picture=_picture,
     own_template=_own_template,
+    breakable=_breakable,
     duration=_duration,
     figure=_figure,
     counted=_counted,

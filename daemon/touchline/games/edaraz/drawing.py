@@ -11,7 +11,7 @@ _COLOURS = ("black", "white")
 _EDGE_WOOD = "#dcb877"
 _GRID_LINE = "#a5844a"
 _LIFELINE = "#0b7a5c"
-_WIDEST_CELL = 72
+_WIDEST_CELL = 68
 _ROW_HEIGHT = sqrt(3) / 2
 _CORNERS = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))
 
