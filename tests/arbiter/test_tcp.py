@@ -1,8 +1,10 @@
 """Bots that listen on a port, in either wire format."""
 
+import json
 import socket
 import subprocess
-from contextlib import asynccontextmanager
+import threading
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import msgpack
 import pytest
@@ -15,6 +17,7 @@ from tests.arbiter.stage import (
     play_pair,
     puppet,
 )
+from tests.support import match, touchline
 from touchline.arbiter.blame import UserError
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.nurseries import background
@@ -81,3 +84,37 @@ async def test_a_msgpack_bot_gets_typed_requests():
         [0, 4, "clock", ["black", -1, 0, 60000]],
         [0, 5, "genmove", ["black"]],
     ]
+
+
+@contextmanager
+def naive_server():
+    """The target of a bot with one connection at a time, and a small write for each reply."""
+
+    def serve():
+        with suppress(OSError):
+            while True:
+                with listener.accept()[0] as link, link.makefile() as requests:
+                    for request in requests:
+                        command, _, argument = request.strip().partition(" ")
+                        if command == "position":
+                            move = json.loads(argument)["legal"][0]
+                        text = "position genmove" if command == "list_commands" else move
+                        link.sendall(f"= {text}\n\n".encode())
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+        listener.shutdown(socket.SHUT_RDWR)
+
+
+def test_a_bot_without_nodelay_is_not_charged_for_our_late_acknowledgement():
+    with naive_server() as target:
+        (record,) = match(target, "random", "--games", 1, "--rule", "limit=80")
+    assert min(record["times_ms"][40::2]) < 35  # The system's delay is at least 40 ms.
+
+
+def test_a_bot_with_one_connection_at_a_time_is_refused_more_jobs():
+    with naive_server() as target:
+        done = touchline("match", target, "random", "--jobs", 2, "--startup", 3, status=2)
+    assert "a second connection failed" in done.stderr
+    assert "one game at a time" in done.stderr

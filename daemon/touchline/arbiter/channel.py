@@ -13,6 +13,7 @@ from contextlib import suppress
 import trio
 
 _CHUNK = 1 << 16
+_QUICKACK = getattr(socket, "TCP_QUICKACK", 0)
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
@@ -132,6 +133,10 @@ class SocketChannel(Channel):
 
     def read(self) -> bytes | None:
         try:
+            if _QUICKACK:
+                # A peer without TCP_NODELAY holds its next reply until we acknowledge the last,
+                # which the system would put off for 40 ms, all on the bot's clock. It never sticks.
+                self.socket.setsockopt(socket.IPPROTO_TCP, _QUICKACK, True)
             return self.socket.recv(_CHUNK)
         except _NOT_YET:
             return None

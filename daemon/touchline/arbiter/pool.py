@@ -36,8 +36,26 @@ class Pool:
         elif idle := self._take_idle(bot):
             player = idle
         else:
-            return await self._start(bot, startup, transcript)
+            return await self.start(bot, startup, transcript)
         player.link.log_to(transcript)
+        return player
+
+    async def start(
+        self, bot: Entrant, startup: float, transcript: Transcript | None = None
+    ) -> Player:
+        """As `lease`, but always a new process or connection."""
+        link = await open_link(bot, startup, self._nursery)
+        link.transcript = transcript
+        player = Player(bot, link)
+        try:
+            await player.greet(startup)
+        except BaseException:
+            if transcript and link.process:
+                transcript.stderr[bot.name] = link.process.stderr()
+            link.close()
+            raise
+        if link.process:
+            link.process.measure()  # One that crashes can no longer be measured.
         return player
 
     def release(self, player: Player) -> None:
@@ -86,21 +104,6 @@ class Pool:
                 return player
             player.link.close()
         return None
-
-    async def _start(self, bot: Entrant, startup: float, transcript: Transcript | None) -> Player:
-        link = await open_link(bot, startup, self._nursery)
-        link.transcript = transcript
-        player = Player(bot, link)
-        try:
-            await player.greet(startup)
-        except BaseException:
-            if transcript and link.process:
-                transcript.stderr[bot.name] = link.process.stderr()
-            link.close()
-            raise
-        if link.process:
-            link.process.measure()  # One that crashes can no longer be measured.
-        return player
 
 
 async def open_link(bot: Entrant, startup: float, nursery: trio.Nursery) -> Link:

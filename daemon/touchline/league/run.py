@@ -74,7 +74,11 @@ class Run:
             here = Here(pool)
             async with self._open_venue(here, isolated, cluster) as venue:
                 if not self._is_over():
-                    await self._check_bots(venue)
+                    await self._check_bots(venue, here, crowded=self._vacancies > 1 and not cluster)
+                    if self._remote:
+                        logger().info(
+                            "remote bots play once they call in", bots=sorted(self._remote)
+                        )
                 self.begun.set()
                 await self._dispatch(venue, here)
 
@@ -123,13 +127,16 @@ class Run:
         async with open_workers(workers, each) as processes:
             yield processes
 
-    async def _check_bots(self, venue: Venue) -> None:
+    async def _check_bots(self, venue: Venue, here: Here, *, crowded: bool) -> None:
         commands: dict[str, frozenset[str]] = {}
         at_once = trio.CapacityLimiter(max(2, self._vacancies))
 
         async def check(bot: Entrant) -> None:
             async with at_once:
-                commands[bot.name] = await venue.check(bot, self.league.terms)
+                where = here if self._stays_here(bot) else venue
+                commands[bot.name] = await where.check(bot, self.league.terms)
+                if bot.address and crowded:
+                    await here.check_second_connection(bot, self.league.terms)
 
         async with together() as checks:
             for bot in self.league.bots:
@@ -138,6 +145,10 @@ class Run:
         if self._remote or any("all_phases" in listed for listed in commands.values()):
             for name, listed in commands.items():
                 require(name, listed, new_game(self.league.terms.game), against_all_phases=True)
+
+    def _stays_here(self, bot: Entrant) -> bool:
+        """A remote bot plays in the process with its socket, and a `tcp://` bot may meet it."""
+        return bot.remote or bool(bot.address and self._remote)
 
     def _is_decided(self) -> bool:
         return bool(self.tally.trial and self.tally.trial.verdict)
@@ -153,11 +164,10 @@ class Run:
             while True:
                 self._changed = trio.Event()
                 while not self._stopping and (spec := await self._next_game()):
-                    # A remote bot plays in the process that holds its socket.
-                    remote = spec.first.remote or spec.second.remote
+                    stays = self._stays_here(spec.first) or self._stays_here(spec.second)
                     self._occupy(spec, 1)
                     self._unstored += 1
-                    nursery.start_soon(self._play, spec, here if remote else venue)
+                    nursery.start_soon(self._play, spec, here if stays else venue)
                 if self._is_over():
                     return
                 await self._changed.wait()

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from touchline.arbiter.blame import BotFault, UserError
 from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.events import Emit
 from touchline.arbiter.play import Played, check_bot, play_game
@@ -28,6 +29,15 @@ class Here:
 
     async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
         return await play_game(spec, self._pool, emit)
+
+    async def check_second_connection(self, bot: Entrant, terms: Terms) -> None:
+        """Raise UserError unless a `tcp://` bot answers beside the connection of its check."""
+        try:
+            player = await self._pool.start(bot, terms.startup)
+        except BotFault as fault:
+            advice = "each game needs its own, so play one game at a time"
+            raise UserError(f"a second connection failed ({fault}); {advice}") from None
+        player.link.close()
 
 
 def idle_bots(games_at_once: int) -> int:
