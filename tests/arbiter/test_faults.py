@@ -133,6 +133,18 @@ async def test_nothing_after_the_result_changes_it_or_the_next_game(trick):
     assert [(record.reason, record.detail) for record in records] == [("limit", "")] * 2
 
 
+async def test_a_crash_in_a_later_set_up_is_no_leaving():
+    ann = puppet("ann", "clear_board@2 log double free", "clear_board@2 signal 9")
+    first, second = await play_pair(ann)
+    assert (first.reason, second.reason, second.winner) == ("limit", "crash", "bob")
+    assert "SIGKILL); request: clear_board; stderr: double free" in second.detail
+
+
+async def test_a_bot_that_fails_on_its_way_out_is_started_again():
+    ann = puppet("ann", "after-gameover sleep 0.1", "after-gameover exit 1")
+    assert [record.reason for record in await play_pair(ann)] == ["limit"] * 2
+
+
 async def test_a_late_reply_cannot_reach_the_next_game(tmp_path):
     pids = tmp_path / "pids"
     ann = puppet("ann", f"pids={pids}", f"genmove wait {tmp_path}/late", time=per_move(0.1))

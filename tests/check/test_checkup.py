@@ -56,6 +56,22 @@ def test_a_game_that_is_asked_for_must_be_played():
     assert titles(check(novice("only=edaraz"), game="belt"), "FAIL") == ["a game"]
 
 
+def test_a_position_bot_is_not_excused_a_game_that_it_knows_or_that_is_asked_for():
+    cheat = novice("lists=position,genmove says=0,0")
+    assert "belt: a game" in titles(check(cheat), "FAIL")
+    assert titles(check(novice("lists=position,genmove only=edaraz"), game="belt"), "FAIL") == [
+        "belt: a game"
+    ]
+
+
+def test_a_bot_that_dozes_is_not_told_to_flush(tmp_path):
+    # It answers when the check nudges it, which is all that an unflushed bot does too.
+    script = tmp_path / "dozy.sh"
+    script.write_text(r"read a; read b; printf '=\n\n=\n\n'; while read c; do printf '=\n\n'; done")
+    (failure,) = failures(check(f"sh {script}", patience=0.3))
+    assert failure.remark == "It sat idle too long before answering list_commands."
+
+
 def test_a_slow_start_is_waited_for_while_the_bot_computes():
     findings = check(novice("compiles=1 says=resign"), game="edaraz", patience=0.3)
     assert "handshake" in titles(findings, "pass")

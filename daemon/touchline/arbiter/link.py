@@ -1,5 +1,7 @@
 """Requests out and replies in, by a deadline, whatever the bot does."""
 
+import fcntl
+import termios
 from collections import deque
 from contextlib import suppress
 
@@ -42,6 +44,7 @@ class Link:
         self._unlogged: deque[str] = deque(maxlen=_UNLOGGED_LINES)
         self._garbled: str | None = None
         self._hung_up = False
+        self._deaf = False
         self._in_step = True
         if process:
             process.on_death = self._wake
@@ -56,6 +59,16 @@ class Link:
         """Whether the bot is still there, owes nothing and has said nothing out of turn."""
         self._look()
         return self._in_step and not (self._replies or self._garbled or self._is_gone())
+
+    def has_read(self) -> bool:
+        """Whether the bot is known to have taken its requests out of the pipe."""
+        if not self.process or self.channel.closed or self._deaf:
+            return False
+        return not any(fcntl.ioctl(self.channel.sink, termios.FIONREAD, bytes(4)))
+
+    def broke_down(self) -> bool:
+        """Whether the bot read its requests and then failed, as against having left."""
+        return bool(self.process and self.process.has_failed) and self.has_read()
 
     async def exchange(
         self, calls: list[Call], deadline: float, allowance: float, *, lenient: bool = False
@@ -127,7 +140,7 @@ class Link:
         try:
             return data[self.channel.write(data) :]
         except OSError:
-            self._hung_up = True
+            self._hung_up = self._deaf = True
             return b""
 
     async def _write_later(self, data: bytes) -> bytes:

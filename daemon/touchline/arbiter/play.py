@@ -12,7 +12,7 @@ from touchline_protocol.limits import MOVES_IN_A_GAME
 from .blame import Absent, BotFault, UserError
 from .entrant import Entrant
 from .events import Emit, Moved, Started
-from .player import require
+from .player import Player, require
 from .pool import Pool
 from .record import Record
 from .seat import Seat
@@ -76,7 +76,7 @@ class _Table:
             await self._relay(self._seats[spec.first.name], self._seats[spec.second.name])
         except BotFault as fault:
             seat = self._seats.get(fault.bot)
-            if fault.reason == "crash" and seat and seat.player.may_have_left:
+            if seat and seat.player.may_have_left and _has_left(seat.player, fault):
                 # No set-up came first, which would have shown this in time to start it again.
                 raise Absent(f"{fault.bot} left after its last game") from None
             self._detail = str(fault)
@@ -148,13 +148,15 @@ class _Table:
         try:
             await seat.set_up(self._game)
         except BotFault as fault:
-            if fault.reason != "crash":
+            if not _has_left(player, fault):
                 raise
             if bot.remote:
                 raise Absent(str(fault)) from None
             if not player.has_played:
                 raise
             # It left after its last game, which is no fault in this one.
+            if self.transcript:
+                self.transcript.note("referee", "!", f"starting it again: {fault}")
             self._pool.release(self._seats.pop(bot.name).player)
             await self._sit(bot)
 
@@ -174,3 +176,7 @@ class _Table:
             if emit:
                 clocks = first.clock.allowance, second.clock.allowance
                 emit(Moved(spec.id, game.history[-1], clocks))
+
+
+def _has_left(player: Player, fault: BotFault) -> bool:
+    return fault.reason == "crash" and not player.link.broke_down()

@@ -29,6 +29,8 @@ class Process:
         self.channel = channel
         self.fate: str | None = None
         """How it died, once it has."""
+        self.has_failed = False
+        """Whether it has died otherwise than with exit status 0."""
         self.on_death: Callable[[], None] = lambda: None
         self.on_stderr: Callable[[bytes], None] = lambda data: None
         self.ended = trio.Event()
@@ -120,7 +122,7 @@ class Process:
             assert self._log is not None
             os.close(self._log)
             self._log = None
-            self.fate = self.fate or _describe(status)
+            self.fate, self.has_failed = self.fate or _describe(status), status != 0
             self.ended.set()
             self.on_death()
 

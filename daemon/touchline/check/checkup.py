@@ -54,12 +54,12 @@ async def check_up(
 ) -> None:
     """Report each finding as it is made. Raises Blame if the bot cannot be started.
 
-    A bot that owes a reply may be idle for `patience` seconds, or in start-up for `startup`.
+    A bot that owes a reply may be idle for `patience` seconds, or for `startup` if given.
     """
     async with background() as nursery:
-        checkup = _Checkup(bot, report, nursery, startup, patience)
+        checkup = _Checkup(bot, report, nursery, game, startup, patience)
         try:
-            await checkup.run(game)
+            await checkup.run()
         finally:
             checkup.hang_up()
 
@@ -70,12 +70,14 @@ class _Checkup:
         bot: Entrant,
         report: Callable[[Finding], None],
         nursery: trio.Nursery,
+        only: str | None,
         startup: float | None,
         patience: float,
     ) -> None:
         self._bot = bot
         self._report = report
         self._nursery = nursery
+        self._only = only
         self._allowance = startup or STARTUP
         self._patience = patience
         self._startup_patience = startup or patience
@@ -86,13 +88,13 @@ class _Checkup:
         self._game: Game | None = None
         self._failures: list[Mistake] = []
 
-    async def run(self, only: str | None) -> None:
+    async def run(self) -> None:
         with self._step("handshake") as remarks:
             await self._start()
             remarks.append(self._kind())
         if self._failures:
             return
-        names = [only] if only else sorted(GAMES, key=lambda name: name != DEFAULT_GAME)
+        names = [self._only] if self._only else sorted(GAMES, key=lambda name: name != DEFAULT_GAME)
         played = [board for name in names if (board := await self._try_game(name))]
         if played and self._commands & _CLOCK_COMMANDS:
             for trial in trials.CLOCKS:
@@ -169,10 +171,11 @@ class _Checkup:
 
     def _is_excused(self, game: Game, caught: Caught) -> bool:
         """A `position` bot is sent any game, but without `game` it has promised only one."""
-        if "game" in self._commands:
+        knows_the_game = game.turn > 1 or caught.mistake is mistakes.ILLEGAL
+        if "game" in self._commands or self._only or knows_the_game:
             return False
         is_turned_down = isinstance(caught, Refused) and caught.call[0] == "position"
-        return game.name != DEFAULT_GAME or (is_turned_down and game.turn <= 1)
+        return game.name != DEFAULT_GAME or is_turned_down
 
     async def _quit(self) -> str:
         if "quit" not in self._commands:
@@ -247,7 +250,8 @@ class _Checkup:
             if refusal.call[0] in _MAY_BE_REFUSED and not refusal.has_failed:
                 raise _Unclaimed(f"it refuses {refusal.call[0]}: {refusal.message}") from None
             raise
-        self._probe.patience = 2 * self._patience  # More than any clock on trial allows.
+        # More than any clock on trial allows.
+        self._probe.patience = max(2 * self._patience, self._startup_patience)
         return player
 
     def _kind(self) -> str:

@@ -63,7 +63,7 @@ EXTRA_REPLY = Mistake(
 SILENCE = Mistake(
     "no reply",
     "Read each request from stdin, reply on stdout, and flush. Name the bot with msgpack: only if "
-    "it speaks that. If it is just slow to start, allow for that with --startup SECONDS.",
+    "it speaks that. If it is just slow, allow for that with --startup SECONDS.",
     pervasive=True,
 )
 GARBLED = Mistake(

@@ -1,9 +1,7 @@
 """A link that gives up early on an idle bot, and works out what is wrong with its replies."""
 
-import fcntl
 import os
 import re
-import termios
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -96,17 +94,11 @@ class Probe(Link):
     async def _cancel_when_idle(self, scope: trio.CancelScope) -> None:
         """Compiling and thinking use the processor; waiting for the next request does not."""
         idle = 0.0
-        while idle < self.patience * (1 if self._has_read() else _UNREAD_FACTOR):
+        while idle < self.patience * (1 if self.has_read() else _UNREAD_FACTOR):
             await trio.sleep(_GLANCE)
             busy = self.process and (not MEASURABLE or self.process.take_usage().cpu_seconds)
             idle = 0.0 if busy else idle + _GLANCE
         scope.cancel()
-
-    def _has_read(self) -> bool:
-        """Whether the bot is known to have taken its requests out of the pipe."""
-        if not self.process or self.channel.closed:
-            return False
-        return not any(fcntl.ioctl(self.channel.sink, termios.FIONREAD, bytes(4)))
 
     def _inspect(self, call: Call, reply: Reply) -> None:
         """Catch a reply that has run into a log line, or into the next reply."""
@@ -142,17 +134,24 @@ class Probe(Link):
             return Caught(mistakes.LOGGING, "A log without a newline hid the = of a reply.")
         if fault and owed[0] == "genmove":
             return Caught(mistakes.LATE, f"{str(fault).partition(';')[0]}.")
-        if self.process and not self._has_read():
+        if self.process and not self.has_read():
             return Caught(mistakes.SILENCE, f"It never read {owed[0]} from its stdin.")
-        return await self._coax(str(owed[0]))
+        return await self._coax(str(owed[0]), len(calls))
 
-    async def _coax(self, owed: str) -> Caught:
+    async def _coax(self, owed: str, asked: int) -> Caught:
         """Tell the kinds of silence apart, by what it takes to end one."""
         self.transcript = None
         held, stray, self._noise = len(self._replies), self._noise, ""
         unmarked = Caught(mistakes.NO_MARK, "It wrote a line that is no reply, and then waited.")
+        nudged = self._time.now()
         if await self._answers_after(lambda: self._write(self._asker.ask(_NUDGE))):
             if self._replies[held : held + 1] != [self._listing]:
+                # A push works at once, and a bot that never flushes keeps the last replies back.
+                by_itself = owed == "list_commands" or self._time.now() - nudged > _GLANCE
+                if by_itself and await self._answers_all(asked + len(_NUDGE)):
+                    return Caught(
+                        mistakes.SILENCE, f"It sat idle too long before answering {owed}."
+                    )
                 evidence = f"Its reply to {owed} came only when more requests pushed it out."
                 return Caught(mistakes.UNFLUSHED, evidence)
             if stray:
@@ -175,6 +174,12 @@ class Probe(Link):
                 if len(self._replies) > held or self._asker.unfinished.startswith("="):
                     return True
         return False
+
+    async def _answers_all(self, count: int) -> bool:
+        while len(self._replies) < count:
+            if not await self._answers_after(lambda: None):
+                return False
+        return True
 
     def _close_stdin(self) -> None:
         # The descriptor stays open, since the channel will close it.
