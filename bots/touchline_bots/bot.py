@@ -62,6 +62,9 @@ class Bot:
         """
         if not phases or not all(isinstance(phase, str) for phase in phases):
             raise TypeError('name the phases, as in @bot.phase("offer")')
+        known = sorted({phase for game in GAMES.values() for phase in game.phases})
+        if unknown := [phase for phase in phases if phase not in known]:
+            raise ValueError(f"there is no phase {unknown[0]!r}; choose from {', '.join(known)}")
 
         def register(function: Decide) -> Decide:
             self._phases |= dict.fromkeys(phases, function)
@@ -82,7 +85,7 @@ class Bot:
         self._set_up.append(function)
         return function
 
-    def run(self, listen: str | None = None) -> None:
+    def run(self, listen: str | int | None = None) -> None:
         """Serve on stdin, or on `[HOST:]PORT` if that is given here or as `--listen`."""
         if self._move is None:
             sys.exit(f"{self.name} has no move function: mark one with @bot.move")
@@ -95,7 +98,9 @@ class Bot:
         script = Script(
             self.name, self.version, self._games, bool(self._phases), self._set_up, self._decide
         )
-        serve(Conversation(script, self.random, self._budget), listen)
+        serve(
+            Conversation(script, self.random, self._budget), None if listen is None else str(listen)
+        )
 
     def _decide(self, game: Game) -> str:
         if function := self._phases.get(game.phase):

@@ -152,6 +152,8 @@ def test_misuse_is_named():
         Bot("mine", games=["chess"])
     with pytest.raises(TypeError, match="name the phases"):
         Bot("mine").phase(print)
+    with pytest.raises(ValueError, match="there is no phase 'ofer'; choose from answer"):
+        Bot("mine").phase("ofer")
     with pytest.raises(SystemExit, match="has no move function"):
         Bot("mine").run()
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.league.leagues import picker, stored, write_league
+from tests.league.leagues import picker, play, stored, write_league
 from tests.support import ROOT, TOUCHLINE, json_lines, running, touchline, wait_for
 from touchline.arbiter.blame import UserError
 from touchline.cli.league import league
@@ -141,3 +141,18 @@ def test_a_terminal_gets_a_bar_with_the_running_score():
     assert process.returncode == 0
     assert b"a +2 =0 -0" in screen
     assert b"2/2" in screen
+
+
+def test_stored_games_are_reported_under_their_own_terms(tmp_path):
+    touchline("league", "run", write_league(tmp_path, "a b"))
+    path = write_league(tmp_path, "a b", rules="size = 7")
+    assert "edaraz size=3" in touchline("league", "standings", path).stdout
+
+
+async def test_a_handicap_cannot_change_hands(tmp_path):
+    rules = "size = 3, limit = 4, handicap = 2"
+    await play(write_league(tmp_path, "a b", rules=rules))
+    with pytest.raises(UserError, match="another order of bots: a, b there, b, a here"):
+        await play(write_league(tmp_path, "b a", rules=rules))
+    _, added = await play(write_league(tmp_path, "a c b", rules=rules))
+    assert len(added) == 4

@@ -73,6 +73,10 @@ def test_values_are_read_in_any_case_and_with_stray_spaces(tmp_path):
     assert read(tmp_path, loud) == read(tmp_path, LEAGUE)
 
 
+def test_a_sample_bot_is_known_in_a_list_too(tmp_path):
+    assert read(tmp_path, LEAGUE.replace('"greedy"', '[" Greedy "]')) == read(tmp_path, LEAGUE)
+
+
 def test_a_bots_own_clock_replaces_the_leagues(tmp_path):
     alpha, beta = read(tmp_path, LEAGUE).bots
     assert (alpha.time, beta.time) == (TimeControl(move=2), TimeControl(600, 0, 30, 5))
@@ -91,6 +95,7 @@ def test_a_bots_own_clock_replaces_the_leagues(tmp_path):
         ("= 2", "= -2", "x.toml:8: bots.alpha.move_time: expected a number of seconds"),
         ("true", "false", "x.toml:9: bots.beta: a bot needs either a command"),
         ("beta", '"b c"', "x.toml:9: bots.b c: a bot's name is"),
+        ("beta", "v1.2", 'x.toml:9: bots.v1: a name with a dot needs quotes: [bots."v1.2"]'),
         ('"edaraz"', "edaraz", "x.toml: not valid TOML: Invalid value (at line 1"),
         ("\n\n", '\nopenings = "random:2"\n', "x.toml:5: openings: openings go with neither"),
         ("\n\n", '\nanchor = "alfa"\n', "x.toml:5: anchor: there is no bot 'alfa'; did you mean"),

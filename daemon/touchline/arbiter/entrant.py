@@ -56,8 +56,10 @@ class Entrant(Struct, frozen=True):
             raise ValueError("a bot's command is empty")
         if any("\0" in word for word in argv):
             raise ValueError("a bot's command cannot hold a NUL character")
-        if argv[0] in sample_bots() and len(argv) == 1:
-            return cls(argv[0], sample=argv[0])
+        sample = argv[0].strip().lower()
+        is_a_file = argv[0] != sample and _is_program(cwd / argv[0])
+        if sample in sample_bots() and len(argv) == 1 and not is_a_file:
+            return cls(sample, sample=sample)
         argv[0] = os.path.expanduser(argv[0])  # noqa: PTH111 - Path would drop a leading ./
         if _is_program(cwd / argv[0]):
             argv[0] = str(cwd.absolute() / argv[0])
@@ -67,8 +69,6 @@ class Entrant(Struct, frozen=True):
 
     @classmethod
     def _at(cls, target: str, cwd: Path) -> Self:
-        if target.lower() in sample_bots() and not _is_program(cwd / target):
-            target = target.lower()
         if target.lower().startswith("tcp://"):
             address = Address.parse(target[len("tcp://") :])
             return cls(_as_name(str(address)), address=address)

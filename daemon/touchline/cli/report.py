@@ -12,6 +12,7 @@ from touchline.league.elo import estimate
 from touchline.league.settings import League
 from touchline.league.standings import Standings, Tally, tally
 from touchline.league.store import Store
+from touchline_protocol.messages import printable
 
 from .figures import describe_estimate, describe_sprt, with_error
 
@@ -24,8 +25,10 @@ def print_report(league: League, store: Store, usage: Mapping[str, Usage], file:
     standings = total.standings(league.anchor, rated=league.rated)
     # Wide enough that no name or figure is ever cut short.
     console = Console(file=file, width=10_000, markup=False, highlight=False, emoji=False)
-    seed = store.settings().get("seed")
-    console.print(f"\n{league.terms.game}; {league.time}" + (f"; seed {seed}" if seed else ""))
+    # The file may have been edited since the games were played.
+    terms = {"game": league.terms.game, "time": str(league.time)} | store.settings()
+    seed = f"; seed {terms['seed']}" if "seed" in terms else ""
+    console.print("\n" + printable(f"{terms['game']}; {terms['time']}{seed}"))
     console.print("", _standings(standings, usage), "")
     if 2 < len(total.names) <= _WIDEST_CROSS_TABLE and total.games:
         console.print(_cross_table(standings), "")

@@ -16,6 +16,8 @@ class Game(ABC):
     """
 
     name: ClassVar[str]
+    phases: ClassVar[tuple[str, ...]] = ("play",)
+    """Those in which a player has to move."""
 
     rules: Rules
     """Every option. It never changes in a game."""

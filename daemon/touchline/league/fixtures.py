@@ -65,6 +65,12 @@ def _agree(league: League, store: Store, veterans: set[str]) -> int:
     terms = {"game": league.terms.game, "time": str(league.time)}
     clocks = {f"time of {bot.name}": str(bot.time) for bot in league.bots}
     binding = terms | {key: clocks[key] for bot in veterans if (key := f"time of {bot}") in clocks}
+    order = {"order of bots": " ".join(league.names)}
+    if not league.rated:  # The order says who gets the handicap.
+        earlier = stored.get("order of bots", "").split()
+        both = veterans & set(earlier) & set(league.names)
+        stored["order of bots"] = ", ".join(name for name in earlier if name in both)
+        binding["order of bots"] = ", ".join(name for name in league.names if name in both)
     for key, now in binding.items():
         if veterans and (then := stored.get(key, now)) != now:
             if key == "game":
@@ -77,7 +83,7 @@ def _agree(league: League, store: Store, veterans: set[str]) -> int:
         seed = int(stored.get("seed", randbits(31))) if league.seed is None else league.seed
     except ValueError:
         raise RefereeError(f"{league.db} is damaged: its seed is not a number") from None
-    store.remember(terms | clocks | {"seed": str(seed)})
+    store.remember(terms | clocks | order | {"seed": str(seed)})
     return seed
 
 

@@ -59,6 +59,13 @@ def _read(given: dict[str, Any], folder: Path) -> League:
 def _read_bot(name: str, given: dict[str, Any], folder: Path) -> Entrant:
     if not NAME.fullmatch(name):
         raise ValueError(f"a bot's name is {NAME_RULE}")
+    for key, value in given.items():
+        if (
+            isinstance(value, dict)
+            and key.lower() != "env"
+            and value.keys() & {"command", "remote"}
+        ):
+            raise ValueError(f'a name with a dot needs quotes: [bots."{name}.{key}"]')
     settings = Settings(given, ("bots", name))
     cwd = settings.get("cwd", lambda value: folder / text(value)) or folder
     local = settings.get("command", lambda value: _read_command(value, folder, cwd))

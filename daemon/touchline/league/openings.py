@@ -1,5 +1,6 @@
 """The first turns of a pair of games: from a file, or at random."""
 
+import os
 import re
 from pathlib import Path
 from random import Random
@@ -31,9 +32,13 @@ class Openings(Struct, frozen=True):
             raise ValueError("openings go with neither a pie nor a handicap")
         kind, colon, turns = (part.strip() for part in text.lower().partition(":"))
         if kind != "random" or not colon:
+            if not os.path.exists(folder / text):  # noqa: PTH110 - never raises
+                raise ValueError(f"there is no file '{shorten(text, 200)}'; name one, or random:N")
             return cls(game, book=_read_book(folder / text, game))
         if not re.fullmatch("[0-9]{1,3}", turns) or int(turns) > _LONGEST_RANDOM:
             raise ValueError(f"random:N takes 0 to {_LONGEST_RANDOM} turns")
+        if 0 < int(new_game(game).rules["limit"]) <= int(turns):
+            raise ValueError(f"{turns} turns would reach the game's limit: use shorter openings")
         return cls(game, int(turns))
 
     def choose(self, round: int, seed: int) -> Opening:

@@ -31,6 +31,7 @@ class Edaraz(Game):
     """Options: `size`, `komi`, `pie`, `handicap`, `lifeline` and `limit`."""
 
     name = "edaraz"
+    phases = tuple(_PHASES)
 
     size: int
     """The number of cells on a side."""
