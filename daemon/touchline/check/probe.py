@@ -146,9 +146,9 @@ class Probe(Link):
         nudged = self._time.now()
         if await self._answers_after(lambda: self._write(self._asker.ask(_NUDGE))):
             if self._replies[held : held + 1] != [self._listing]:
-                # A push works at once, and a bot that never flushes keeps the last replies back.
+                # A push works at once, and a bot that never flushes lets out just a bufferful.
                 by_itself = owed == "list_commands" or self._time.now() - nudged > _GLANCE
-                if by_itself and await self._answers_all(asked + len(_NUDGE)):
+                if by_itself and not 0 < await self._count_nudge_replies(asked) < len(_NUDGE):
                     return Caught(
                         mistakes.SILENCE, f"It sat idle too long before answering {owed}."
                     )
@@ -175,11 +175,11 @@ class Probe(Link):
                     return True
         return False
 
-    async def _answers_all(self, count: int) -> bool:
-        while len(self._replies) < count:
+    async def _count_nudge_replies(self, asked: int) -> int:
+        while len(self._replies) < asked + len(_NUDGE):
             if not await self._answers_after(lambda: None):
-                return False
-        return True
+                break
+        return len(self._replies) - asked
 
     def _close_stdin(self) -> None:
         # The descriptor stays open, since the channel will close it.
