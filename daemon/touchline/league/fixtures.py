@@ -10,6 +10,8 @@ from .schedule import Meeting, Numbering
 from .settings import League
 from .store import Result, Store
 
+_ORDER = "order of bots"
+
 
 class Fixtures:
     """Games 2N-1 and 2N are pair N, and a new pair takes the lowest number that is free."""
@@ -65,26 +67,30 @@ def _agree(league: League, store: Store, veterans: set[str]) -> int:
     terms = {"game": league.terms.game, "time": str(league.time)}
     clocks = {f"time of {bot.name}": str(bot.time) for bot in league.bots}
     binding = terms | {key: clocks[key] for bot in veterans if (key := f"time of {bot}") in clocks}
-    order = {"order of bots": " ".join(league.names)}
-    if not league.rated:  # The order says who gets the handicap.
-        earlier = stored.get("order of bots", "").split()
-        both = veterans & set(earlier) & set(league.names)
-        stored["order of bots"] = ", ".join(name for name in earlier if name in both)
-        binding["order of bots"] = ", ".join(name for name in league.names if name in both)
     for key, now in binding.items():
         if veterans and (then := stored.get(key, now)) != now:
             if key == "game":
                 then, now = _difference(then, now), _difference(now, then)
-            raise UserError(
-                f"{league.db} holds games with another {key}: {then} there, {now} here; "
-                "change it back, or use another database"
-            )
+            raise _refusal(league, key, then, now)
+    if not league.rated:  # The order says who gets the handicap.
+        earlier = [bot for bot in stored.get(_ORDER, "").split() if bot in veterans]
+        then = ", ".join(bot for bot in earlier if bot in league.names)
+        now = ", ".join(bot for bot in league.names if bot in earlier)
+        if then != now:
+            raise _refusal(league, _ORDER, then, now)
     try:
         seed = int(stored.get("seed", randbits(31))) if league.seed is None else league.seed
     except ValueError:
         raise RefereeError(f"{league.db} is damaged: its seed is not a number") from None
-    store.remember(terms | clocks | order | {"seed": str(seed)})
+    store.remember(terms | clocks | {_ORDER: " ".join(league.names), "seed": str(seed)})
     return seed
+
+
+def _refusal(league: League, key: str, then: str, now: str) -> UserError:
+    return UserError(
+        f"{league.db} holds games with another {key}: {then} there, {now} here; "
+        "change it back, or use another database"
+    )
 
 
 def _difference(game: str, other: str) -> str:

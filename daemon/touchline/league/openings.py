@@ -28,7 +28,8 @@ class Openings(Struct, frozen=True):
     @classmethod
     def parse(cls, text: str, game: str, folder: Path) -> Self:
         """Read `random:N` or a file. Raises ValueError, or UserError for the file's content."""
-        if not new_game(game).takes_openings:
+        start = new_game(game)
+        if not start.takes_openings:
             raise ValueError("openings go with neither a pie nor a handicap")
         kind, colon, turns = (part.strip() for part in text.lower().partition(":"))
         if kind != "random" or not colon:
@@ -37,7 +38,7 @@ class Openings(Struct, frozen=True):
             return cls(game, book=_read_book(folder / text, game))
         if not re.fullmatch("[0-9]{1,3}", turns) or int(turns) > _LONGEST_RANDOM:
             raise ValueError(f"random:N takes 0 to {_LONGEST_RANDOM} turns")
-        if 0 < int(new_game(game).rules["limit"]) <= int(turns):
+        if 0 < int(start.rules["limit"]) <= int(turns):
             raise ValueError(f"{turns} turns would reach the game's limit: use shorter openings")
         return cls(game, int(turns))
 

@@ -60,21 +60,27 @@ def swiss(
             if byes.get(name, 0) == fewest:
                 costs[place, bye] = (0, bye - place, 0, 0)
 
+    def is_new(high: int, low: int) -> bool:
+        return not (byes.get(ranked[high]) if low == bye else costs[high, low][0])
+
     def total(round: list[_Places]) -> list[int]:
         return [sum(aim) for aim in zip(*(costs[two] for two in round), strict=True)]
 
-    best = _cheapest(costs)
-    unmet = {
-        two for two in costs if not (byes.get(ranked[two[0]]) if bye in two else costs[two][0])
-    }
-    if best and unmet.issuperset(best):
-        choices = Counter(place for two in unmet for place in two)
-        fewest = min(choices.values())
-        ahead = min(rounds_after, fewest - 1) if fewest <= _FEW_CHOICES else 0
-        if ahead and not _plan(unmet - set(best), len(best), ahead):
-            best = min(_plan(unmet, len(best), ahead + 1) or [best], key=total)
+    unmet = {two for two in costs if is_new(*two)}
+    best = min(_look_ahead(_cheapest(costs), unmet, rounds_after), key=total)
     meetings = [(ranked[high], ranked[low]) for high, low in best if low != bye]
     return [_as_listed(meeting, names) for meeting in meetings]
+
+
+def _look_ahead(round: list[_Places], unmet: set[_Places], after: int) -> list[list[_Places]]:
+    """This round alone, or if it forces a rematch in so many after it, some rounds that do not."""
+    if not (round and unmet.issuperset(round)):
+        return [round]
+    choices = min(Counter(place for two in unmet for place in two).values())
+    ahead = min(after, choices - 1) if choices <= _FEW_CHOICES else 0
+    if not ahead or _plan(unmet - set(round), len(round), ahead):
+        return [round]
+    return _plan(unmet, len(round), ahead + 1) or [round]
 
 
 def _plan(unmet: set[_Places], tables: int, rounds: int) -> list[list[_Places]]:

@@ -141,8 +141,7 @@ class Swiss(Schedule):
 
     def _pair(self, names: list[str]) -> list[tuple[str, str]]:
         after = self._last - self._round if self._last else len(names)
-        meetings = pairing.swiss(names, self._points, self._met, self._byes, after)
-        return [(a, b) if names.index(a) < names.index(b) else (b, a) for a, b in meetings]
+        return pairing.swiss(names, self._points, self._met, self._byes, after)
 
     def _score_round(self) -> None:
         games = self._store.results(round=self._round)
