@@ -1,3 +1,3 @@
-from .cli import main
+from touchline.cli import main
 
 main()

@@ -8,11 +8,11 @@ from pathlib import Path
 import trio
 
 from tests.support import PATIENCE, is_alive
-from touchline.arbiter.clock import TimeControl
-from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.play import check_bot, play_game
-from touchline.arbiter.pool import open_pool
 from touchline.arbiter.spec import GameSpec, Terms
+from touchline.players.clock import TimeControl
+from touchline.players.entrant import Entrant
+from touchline.players.pool import open_pool
 
 PUPPET = (sys.executable, "-IS", str(Path(__file__).with_name("puppet.py")))
 SHORT = "edaraz size=3 limit=4"

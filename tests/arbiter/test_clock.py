@@ -7,11 +7,11 @@ import pytest
 import trio
 
 from tests.arbiter.stage import EVERYTHING, check, lines, per_move, play, puppet, verdict
-from touchline.arbiter.blame import BotFault, UserError
-from touchline.arbiter.channel import PipeChannel
-from touchline.arbiter.clock import Clock, TimeControl
-from touchline.arbiter.link import Link
-from touchline.arbiter.timekeeper import timekeeper
+from touchline.errors import BotFault, UserError
+from touchline.players.clock import Clock, TimeControl
+from touchline.players.link import Link
+from touchline.players.timekeeper import timekeeper
+from touchline.processes.channel import PipeChannel
 
 
 def clock_after(control, *turns):

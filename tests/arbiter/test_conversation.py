@@ -18,12 +18,12 @@ from tests.arbiter.stage import (
     verdict,
 )
 from tests.games.toy import Toy
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import Entrant
 from touchline.arbiter.play import play_game
-from touchline.arbiter.pool import open_pool
 from touchline.arbiter.spec import GameSpec, Terms, derive_seed
+from touchline.errors import UserError
 from touchline.games import GAMES, new_game
+from touchline.players.entrant import Entrant
+from touchline.players.pool import open_pool
 
 PLAIN = "lists=game,komi,play,genmove"
 ALL_PHASES = PLAIN + ",all_phases"

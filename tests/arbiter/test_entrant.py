@@ -5,8 +5,8 @@ import shlex
 import pytest
 
 from tests.arbiter.stage import PUPPET, check
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import Entrant, distinct
+from touchline.errors import UserError
+from touchline.players.entrant import Entrant, distinct
 
 
 @pytest.mark.parametrize(

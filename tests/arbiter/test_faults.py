@@ -15,12 +15,12 @@ from tests.arbiter.stage import (
     until,
     verdict,
 )
-from touchline.arbiter.blame import BotFault
-from touchline.arbiter.nurseries import background
 from touchline.arbiter.play import play_game
-from touchline.arbiter.pool import open_link, open_pool
 from touchline.arbiter.spec import GameSpec, Terms
-from touchline.arbiter.timekeeper import timekeeper
+from touchline.errors import BotFault
+from touchline.nurseries import background
+from touchline.players.pool import open_link, open_pool
+from touchline.players.timekeeper import timekeeper
 
 
 @pytest.mark.parametrize("trick", ["genmove hang", "genmove chatter", "genmove signal 19"])

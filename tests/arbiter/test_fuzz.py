@@ -9,17 +9,18 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from trio.testing import MockClock, wait_all_tasks_blocked
 
-from touchline.arbiter.blame import BotFault
-from touchline.arbiter.channel import PipeChannel
-from touchline.arbiter.clock import TimeControl
-from touchline.arbiter.entrant import Entrant
-from touchline.arbiter.link import Link
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.player import Player
 from touchline.arbiter.seat import Seat
 from touchline.arbiter.spec import Terms
-from touchline.arbiter.transcript import Excerpt, Transcript
+from touchline.errors import BotFault
 from touchline.games import new_game
+from touchline.nurseries import background
+from touchline.players.clock import TimeControl
+from touchline.players.entrant import Entrant
+from touchline.players.link import Link
+from touchline.players.player import Player
+from touchline.players.transcript import Transcript
+from touchline.processes.channel import PipeChannel
+from touchline.processes.excerpt import Excerpt
 
 MOVES = ["c3", "B2", "z99", "resign", "propose", "komi:1", "3,3", "1,1>2,2", "pass", ""]
 cuts = st.lists(st.integers(0, 80), max_size=4)

@@ -18,10 +18,10 @@ from tests.arbiter.stage import (
     puppet,
 )
 from tests.support import match, touchline
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import Entrant
-from touchline.arbiter.nurseries import background
+from touchline.errors import UserError
 from touchline.games import new_game
+from touchline.nurseries import background
+from touchline.players.entrant import Entrant
 
 
 @asynccontextmanager

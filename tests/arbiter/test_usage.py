@@ -3,10 +3,10 @@
 import pytest
 
 from tests.arbiter.stage import BLIND, FOR_EVER, play, play_pairings, puppet, verdict
-from touchline.arbiter.blame import BotFault
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.pool import open_link
-from touchline.arbiter.timekeeper import timekeeper
+from touchline.errors import BotFault
+from touchline.nurseries import background
+from touchline.players.pool import open_link
+from touchline.players.timekeeper import timekeeper
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from tests.support import PATIENCE, wait_for
 
 KILLED_WHILE_STARTING_A_BOT = """
 import os, sys, time, trio
-from touchline.arbiter.entrant import Entrant
-from touchline.arbiter.process import Process
+from touchline.players.entrant import Entrant
+from touchline.processes.process import Process
 
 async def open_process_and_die(*args, start=trio.lowlevel.open_process, **options):
     await start(*args, **options)
@@ -19,7 +19,7 @@ async def open_process_and_die(*args, start=trio.lowlevel.open_process, **option
     os.kill(os.getpid(), 9)
 
 trio.lowlevel.open_process = open_process_and_die
-trio.run(Process.start, Entrant("ann", argv=tuple(sys.argv[1:])), None)
+trio.run(Process.start, Entrant("ann", argv=tuple(sys.argv[1:])).program(), None)
 """
 
 
@@ -35,6 +35,6 @@ def test_a_bot_is_guarded_before_its_process_id_is_known(tmp_path):
 
 
 def test_the_warden_is_gone_by_the_time_the_referee_is(tmp_path):
-    script = "import os, touchline.arbiter.warden as w\nwith w.expecting(os.pipe()[0]): pass"
+    script = "import os, touchline.processes.warden as w\nwith w.expecting(os.pipe()[0]): pass"
     assert run_python(tmp_path, script) == 0
     assert not processes_in(tmp_path)

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from tests.benchmarks.rig import bare_relay, cost, random_game, replayer, until_reply
 from tests.support import ROOT, TOUCHLINE, json_lines
-from touchline.arbiter.record import Record
 from touchline.arbiter.spec import derive_seed
 from touchline.games import new_game
-from touchline.league.store import Store
+from touchline.store.database import Store
+from touchline.store.record import Record
 
 REPEATS = 7
 

@@ -16,10 +16,10 @@ import trio
 
 from tests.server.peers import LOOPBACK, Peer, Visitor, until
 from tests.support import json_lines, running, touchline
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.usage import measure, reserve_descriptors
-from touchline.league.store import FORFEITS
+from touchline.nurseries import background
+from touchline.processes.usage import measure, reserve_descriptors
 from touchline.server.tokens import Tokens
+from touchline.store.database import FORFEITS
 
 BOTS, VIEWERS, SECONDS = 100, 200, 60
 THOUGHT, LIMIT = 0.1, 0.5

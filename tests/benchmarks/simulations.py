@@ -11,10 +11,10 @@ from random import Random
 from statistics import fmean, median
 from typing import NamedTuple
 
-from touchline.league.elo import estimate, expected_score, nelo_per_deviation
-from touchline.league.pairing import Ladder, gauntlet, round_robin
-from touchline.league.ratings import fit
-from touchline.league.sprt import ALPHA, MODELS, Sprt, Trial
+from touchline.league.formats.pairing import Ladder, gauntlet, round_robin
+from touchline.stats.elo import estimate, expected_score, nelo_per_deviation
+from touchline.stats.ratings import fit
+from touchline.stats.sprt import ALPHA, MODELS, Sprt, Trial
 
 
 class Game(NamedTuple):

@@ -15,9 +15,9 @@ from statistics import median
 
 from tests.arbiter.stage import PUPPET, processes_in
 from tests.support import running
-from touchline.arbiter.record import Record
 from touchline.arbiter.spec import derive_seed
 from touchline.games import new_game
+from touchline.store.record import Record
 
 GAMES, JOBS, MOVE_TIME = 2000, 32, 3
 LISTS = "lists=set_random_seed,position,genmove,gameover,quit"

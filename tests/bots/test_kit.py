@@ -10,8 +10,8 @@ import msgpack
 import pytest
 
 from tests.support import match, python_bot, running
-from touchline.arbiter.clock import Clock, TimeControl
 from touchline.games import new_game
+from touchline.players.clock import Clock, TimeControl
 from touchline_bots import Bot, budget
 from touchline_bots.budget import Budget
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import trio
 
 from tests.support import python_bot
-from touchline.arbiter.entrant import Entrant
 from touchline.check.checkup import check_up
+from touchline.players.entrant import Entrant
 
 
 def novice(habits=""):

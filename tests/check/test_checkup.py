@@ -3,8 +3,8 @@
 import pytest
 
 from tests.check.checking import check, check_all, failures, novice, titles
-from touchline.check.sparring import open_with_captures
-from touchline.check.trials import boards
+from touchline.check.opponent import open_with_captures
+from touchline.check.scenarios import boards
 from touchline.games import GAMES, opponent
 
 

@@ -12,8 +12,8 @@ import pytest
 
 from tests.league.leagues import picker, play, stored, write_league
 from tests.support import ROOT, TOUCHLINE, json_lines, running, touchline, wait_for
-from touchline.arbiter.blame import UserError
 from touchline.cli.league import league
+from touchline.errors import UserError
 
 
 def test_the_example_league_gives_a_plain_report(tmp_path):

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from touchline.arbiter.events import Started
-from touchline.league.league_file import read_league_file
-from touchline.league.run import Run
-from touchline.league.store import Store
+from touchline.league.config.league_file import read_league_file
+from touchline.league.runner import Run
+from touchline.store.database import Store
 
 
 def picker(*options):

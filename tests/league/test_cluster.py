@@ -9,8 +9,8 @@ from distributed import Client, LocalCluster
 from tests.arbiter.stage import processes_in
 from tests.league.leagues import picker, play, stored, write_league
 from tests.support import json_lines, running, touchline, wait_for
-from touchline.arbiter.blame import UserError
-from touchline.league.cluster import Cluster
+from touchline.errors import UserError
+from touchline.league.executors.cluster import Cluster
 
 
 @pytest.fixture

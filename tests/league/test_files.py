@@ -3,11 +3,11 @@
 import pytest
 
 from tests.support import ROOT
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.clock import TimeControl
-from touchline.league.files import read_records
-from touchline.league.league_file import read_league_file
-from touchline.league.openings import Openings
+from touchline.errors import UserError
+from touchline.league.config.files import read_records
+from touchline.league.config.league_file import read_league_file
+from touchline.league.config.openings import Openings
+from touchline.players.clock import TimeControl
 
 LEAGUE = """\
 game = "edaraz"

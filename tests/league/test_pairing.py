@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.benchmarks.simulations import DECISIVE, League, by_ladder, by_round_robin, placing
-from touchline.league.pairing import Ladder, gauntlet, round_robin, swiss
+from touchline.league.formats.pairing import Ladder, gauntlet, round_robin, swiss
 
 
 def bots(number):

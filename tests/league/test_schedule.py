@@ -4,8 +4,8 @@ from itertools import permutations
 import pytest
 
 from tests.league.leagues import picker, play, stored, write_league
-from touchline.arbiter.blame import UserError
-from touchline.league.store import Store
+from touchline.errors import UserError
+from touchline.store.database import Store
 
 
 def seats(records):

@@ -8,8 +8,8 @@ import msgpack
 import trio
 
 from tests.support import PATIENCE
-from touchline.arbiter.nurseries import background
 from touchline.games import new_game
+from touchline.nurseries import background
 from touchline.server import tcp
 from touchline.server.commands import REFEREE
 from touchline_protocol.address import Address

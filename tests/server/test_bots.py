@@ -7,8 +7,8 @@ import pytest
 
 from tests.server.peers import Peer, listening, until, usage
 from tests.support import is_alive, python_bot
-from touchline.arbiter.entrant import Entrant
 from touchline.games import new_game
+from touchline.players.entrant import Entrant
 from touchline.server.commands import REFEREE
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits

@@ -11,11 +11,11 @@ import trustme
 
 from tests.server.peers import LOOPBACK, Peer, listening, until
 from tests.support import running, touchline, wait_for
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import Entrant
-from touchline.server import caller as calling
+from touchline.client import relay as calling
+from touchline.client.relay import BotRelay
+from touchline.errors import UserError
+from touchline.players.entrant import Entrant
 from touchline.server import tcp
-from touchline.server.caller import Caller
 from touchline.server.daemon import Daemon
 from touchline.server.tokens import Tokens
 from touchline_protocol import Client, Failure
@@ -50,7 +50,7 @@ def trusting(authority):
 
 def caller(daemon, port, target="random", *, token=None, tls=None):
     token = token or daemon.tokens.issue("ann")
-    return Caller(Entrant.parse(f"ann={target}"), token, Address(LOOPBACK, port), tls)
+    return BotRelay(Entrant.parse(f"ann={target}"), token, Address(LOOPBACK, port), tls)
 
 
 @pytest.mark.parametrize("target", ["random", "msgpack:random"])

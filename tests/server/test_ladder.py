@@ -8,15 +8,15 @@ import trio
 
 from tests.server.peers import LOOPBACK, Visitor, until
 from tests.support import ROOT, json_lines, running, touchline
-from touchline.arbiter.nurseries import background
 from touchline.cli.running import _host
-from touchline.league.league_file import read_league_file
-from touchline.league.run import Run
-from touchline.league.settings import FORMATS
-from touchline.league.store import Store
+from touchline.league.config.league_file import read_league_file
+from touchline.league.config.settings import FORMATS
+from touchline.league.runner import Run
+from touchline.nurseries import background
 from touchline.server import tcp
 from touchline.server.daemon import Daemon
 from touchline.server.tokens import Tokens
+from touchline.store.database import Store
 from touchline_protocol.address import Address
 
 LOCAL = '[bots.house]\ncommand = "random"\n'

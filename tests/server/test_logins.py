@@ -7,9 +7,9 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from tests.server.peers import Peer, Visitor, listening, until, usage
-from touchline.arbiter.blame import Absent
-from touchline.arbiter.entrant import Entrant
 from touchline.cli import ports
+from touchline.errors import Absent
+from touchline.players.entrant import Entrant
 from touchline.server import tcp
 from touchline.server.commands import LEAGUE
 from touchline.server.daemon import Daemon

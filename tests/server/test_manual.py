@@ -9,9 +9,9 @@ import touchline.games
 from tests.server.peers import Peer, Visitor, listening
 from tests.server.transcript import replay
 from tests.support import ROOT
-from touchline.arbiter.entrant import Entrant
 from touchline.cli.serve import serve
 from touchline.games import GAMES, new_game
+from touchline.players.entrant import Entrant
 from touchline.server.commands import LEAGUE, REFEREE
 from touchline.server.daemon import Daemon
 from touchline.server.tokens import Tokens

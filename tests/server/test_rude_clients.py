@@ -9,7 +9,7 @@ import pytest
 from msgpack import unpackb
 
 from tests.support import PATIENCE, running, wait_for
-from touchline.arbiter.usage import measure, reserve_descriptors
+from touchline.processes.usage import measure, reserve_descriptors
 from touchline_protocol import Client
 
 CAP_MB = 256

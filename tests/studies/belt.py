@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean, median, stdev
 
 from touchline.games import new_game
-from touchline.league.elo import Z95
+from touchline.stats.elo import Z95
 
 TOUCHLINE = Path(sysconfig.get_path("scripts"), "touchline")
 LEAST_SCORE = 0.9

@@ -17,7 +17,7 @@ from time import process_time
 import numpy as np
 
 from touchline.games import Edaraz
-from touchline.league.elo import Z95
+from touchline.stats.elo import Z95
 
 TOUCHLINE = Path(sysconfig.get_path("scripts"), "touchline")
 FORFEITS = {"time", "illegal", "protocol", "crash", "aborted"}

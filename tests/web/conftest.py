@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.web.hosting import PATIENCE
-from touchline.league.store import Store
+from touchline.store.database import Store
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 STAY_ON_LOOPBACK = [

@@ -16,8 +16,8 @@ from urllib.parse import urlencode
 
 import trio
 
-from touchline.arbiter.record import Record
 from touchline.games import new_game
+from touchline.store.record import Record
 from touchline.web import serve_page
 
 PATIENCE = 30

@@ -10,7 +10,7 @@ from tests.web.hosting import Host, eventually, record, text_of
 from touchline.arbiter.events import Ended, Moved, Started
 from touchline.games import Edaraz, new_game
 from touchline.web import Site, feeds, serving
-from touchline.web.effort import Lane, Shared
+from touchline.web.throttle import Lane, Shared
 
 CLOCKS = (600.0, 500.0)
 

@@ -5,12 +5,12 @@ import pytest
 from tests.games.toy import Toy
 from tests.web.hosting import Host, eventually, record, text_of
 from touchline.arbiter.events import Ended
-from touchline.arbiter.record import STDERR_MARK, Record
 from touchline.games import GAMES, new_game
-from touchline.league.sprt import Sprt, Trial
 from touchline.league.standings import tally
+from touchline.stats.sprt import Sprt, Trial
+from touchline.store.record import STDERR_MARK, Record
 from touchline.web import Site, site
-from touchline.web.ledger import Ledger
+from touchline.web.standings_cache import StandingsCache
 
 BLACK_WINS = ("c3", "resign")
 CRASH = {"moves": ["c3"], "result": "B+F", "reason": "crash"}
@@ -67,7 +67,7 @@ def test_a_rating_over_time_is_the_fit_of_the_games_up_to_then(store):
         if "a" in pair:
             row = next(row for row in tally(store).standings().rows if row.name == "a")
             expected.append(pytest.approx((row.games, row.elo, row.elo_err95)))
-    assert Ledger(store, "abc", None).history("a", 8) == expected
+    assert StandingsCache(store, "abc", None).history("a", 8) == expected
 
 
 def test_a_game_that_finishes_out_of_order_is_counted_once(store):

@@ -9,11 +9,11 @@ import pytest
 import trio
 
 from tests.web.hosting import PATIENCE, eventually, serving
-from touchline.arbiter.record import Record
 from touchline.server.commands import REFEREE
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
 from touchline.server.session import open_session
+from touchline.store.record import Record
 from touchline.web import tables
 from touchline_protocol import Failure
 

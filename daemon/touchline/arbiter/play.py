@@ -6,24 +6,26 @@ from time import gmtime, strftime
 import trio
 from msgspec import Struct
 
+from touchline.errors import Absent, BotFault, UserError
 from touchline.games import Outcome, new_game
+from touchline.players.entrant import Entrant
+from touchline.players.player import Player, require
+from touchline.players.pool import Pool
+from touchline.players.transcript import Transcript
+from touchline.processes.usage import Usage
+from touchline.store.notes import Notes
+from touchline.store.record import Record
 from touchline_protocol.limits import MOVES_IN_A_GAME
 
-from .blame import Absent, BotFault, UserError
-from .entrant import Entrant
 from .events import Emit, Moved, Started
-from .player import Player, require
-from .pool import Pool
-from .record import Record
 from .seat import Seat
 from .spec import GameSpec, Terms, derive_seed
-from .transcript import Transcript
-from .usage import Usage
 
 
 class Played(Struct, frozen=True):
     record: Record
     usage: dict[str, Usage]
+    notes: Notes = Notes()
 
 
 async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> frozenset[str]:
@@ -40,7 +42,7 @@ async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> frozenset[str]:
 
 
 async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Played:
-    """Referee one game. A bot's fault is a result; any other Blame leaves the game unplayed."""
+    """Referee one game. A bot's fault is a result; any other error leaves the game unplayed."""
     table = _Table(spec, pool, emit)
     try:
         await table.play()

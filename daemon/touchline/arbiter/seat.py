@@ -2,15 +2,15 @@
 
 import trio
 
+from touchline.errors import BotFault
 from touchline.games import Game
+from touchline.players.clock import Clock
+from touchline.players.link import as_text
+from touchline.players.player import Player
+from touchline.players.pool import Pool
+from touchline.players.timekeeper import timekeeper
 
-from .blame import BotFault
-from .clock import Clock
-from .link import as_text
-from .player import Player
-from .pool import Pool
 from .spec import Terms
-from .timekeeper import timekeeper
 
 
 class Seat:

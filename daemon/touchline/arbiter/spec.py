@@ -5,11 +5,17 @@ from hashlib import blake2b
 from msgspec import Struct
 
 from touchline.games import GAMES, new_game, parse_description
-
-from .entrant import Entrant
+from touchline.players.entrant import Entrant
 
 MARGIN = 0.05
 STARTUP = 30.0
+
+
+class Adjudication(Struct, frozen=True):
+    """End a game once both bots give one player this `chance`, for so many `moves` each."""
+
+    chance: float
+    moves: int
 
 
 class Terms(Struct, frozen=True):
@@ -19,6 +25,8 @@ class Terms(Struct, frozen=True):
     margin: float = MARGIN
     startup: float = STARTUP
     logs: str | None = None
+    adjudication: Adjudication | None = None
+    pin: bool = False
 
 
 class GameSpec(Struct, frozen=True):
@@ -29,6 +37,10 @@ class GameSpec(Struct, frozen=True):
     round: int = 1
     seed: int = 0
     opening: tuple[str, ...] = ()
+    play_out: bool = False
+    """Whether an adjudication is only noted, and the game goes on."""
+    cores: tuple[int, ...] = ()
+    """The cores that the executor has set aside for this game's bots."""
 
     @property
     def pair(self) -> int:

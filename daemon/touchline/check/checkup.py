@@ -7,20 +7,20 @@ from typing import Literal, NamedTuple
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import BotFault, UserError
-from touchline.arbiter.entrant import Entrant
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.player import Player, require
-from touchline.arbiter.pool import open_link
 from touchline.arbiter.spec import STARTUP
-from touchline.arbiter.timekeeper import timekeeper
+from touchline.errors import BotFault, UserError
 from touchline.games import DEFAULT_GAME, GAMES, Game, new_game
+from touchline.nurseries import background
+from touchline.players.entrant import Entrant
+from touchline.players.player import Player, require
+from touchline.players.pool import open_link
+from touchline.players.timekeeper import timekeeper
 
-from . import mistakes, trials
-from .bout import HASTE, Bout
+from . import mistakes, scenarios
 from .mistakes import Caught, Mistake
 from .probe import Probe, Refused, Tail
-from .trials import Trial
+from .scenario_runner import HASTE, ScenarioRunner
+from .scenarios import Scenario
 
 PATIENCE = 3.0
 _MOST_FAILURES = 3
@@ -52,7 +52,7 @@ async def check_up(
     startup: float | None = None,
     patience: float = PATIENCE,
 ) -> None:
-    """Report each finding as it is made. Raises Blame if the bot cannot be started.
+    """Report each finding as it is made. Raises TouchlineError if the bot cannot be started.
 
     A bot that owes a reply may be idle for `patience` seconds, or for `startup` if given.
     """
@@ -97,8 +97,8 @@ class _Checkup:
         names = [self._only] if self._only else sorted(GAMES, key=lambda name: name != DEFAULT_GAME)
         played = [board for name in names if (board := await self._try_game(name))]
         if played and self._commands & _CLOCK_COMMANDS:
-            for trial in trials.CLOCKS:
-                await self._try(trial.title, played[0], trial)
+            for scenario in scenarios.CLOCKS:
+                await self._try(scenario.title, played[0], scenario)
         elif played:
             self._report(Finding("skip", "clocks", "it lists no command that tells the time"))
         elif not self._failures:
@@ -125,43 +125,43 @@ class _Checkup:
         with self._step(f"{name}: set-up") as remarks:
             board = await self._find_board(name)
             remarks.append(board.description.removeprefix(name).strip())
-        if board is None or not await self._try(f"{name}: a game", board, trials.FIRST_GAME):
+        if board is None or not await self._try(f"{name}: a game", board, scenarios.FIRST_GAME):
             return None
         if self._commands & {"game", "clear_board", "position"}:
-            await self._try(f"{name}: {trials.SECOND_GAME.title}", board, trials.SECOND_GAME)
+            await self._try(f"{name}: {scenarios.SECOND_GAME.title}", board, scenarios.SECOND_GAME)
         else:
             reason = "it lists neither game nor clear_board, so each game gets a new process"
-            self._report(Finding("skip", f"{name}: {trials.SECOND_GAME.title}", reason))
-        await self._try(f"{name}: {trials.FULL_SIZE.title}", new_game(name), trials.FULL_SIZE)
-        for trial in trials.VARIATIONS:
-            if trial.suits(board):
-                await self._try(f"{name}: {trial.title}", board, trial)
+            self._report(Finding("skip", f"{name}: {scenarios.SECOND_GAME.title}", reason))
+        await self._try(f"{name}: {scenarios.FULL_SIZE.title}", new_game(name), scenarios.FULL_SIZE)
+        for scenario in scenarios.VARIATIONS:
+            if scenario.suits(board):
+                await self._try(f"{name}: {scenario.title}", board, scenario)
         return board
 
     async def _find_board(self, name: str) -> Game:
         reasons = []
-        for board in trials.boards(name):
+        for board in scenarios.boards(name):
             try:
-                await self._set_up(board, trials.FIRST_GAME)
+                await self._set_up(board, scenarios.FIRST_GAME)
             except _Unclaimed as reason:
                 reasons.append(reason)
             else:
                 return board
         raise reasons[0]
 
-    async def _try(self, title: str, board: Game, trial: Trial) -> bool:
+    async def _try(self, title: str, board: Game, scenario: Scenario) -> bool:
         if self._is_hopeless():
             return False
         with self._step(title) as remarks:
-            if trial.all_phases and "all_phases" not in self._commands:
+            if scenario.all_phases and "all_phases" not in self._commands:
                 raise _Unclaimed("it does not list all_phases, so the referee decides for it")
-            game = new_game(board.description, **trial.options, limit=trial.turns)
-            player = await self._set_up(game, trial)
+            game = new_game(board.description, **scenario.options, limit=scenario.turns)
+            player = await self._set_up(game, scenario)
             self._game = game
             try:
-                await Bout(player, game, trial).play()
+                await ScenarioRunner(player, game, scenario).play()
             except Caught as caught:
-                if trial is trials.FIRST_GAME and self._is_excused(game, caught):
+                if scenario is scenarios.FIRST_GAME and self._is_excused(game, caught):
                     self.hang_up()
                     raise _Unclaimed(f"it does not claim this game. {caught.evidence}") from None
                 raise
@@ -232,16 +232,16 @@ class _Checkup:
         self._player, self._commands = player, player.commands
         return player
 
-    async def _set_up(self, game: Game, trial: Trial) -> Player:
+    async def _set_up(self, game: Game, scenario: Scenario) -> Player:
         try:
             require("it", self._commands, game)
         except UserError as error:
             raise _Unclaimed(str(error)) from None
         player = self._player
-        if player is None or not (player.reusable or trial is trials.SECOND_GAME):
+        if player is None or not (player.reusable or scenario is scenarios.SECOND_GAME):
             player = await self._start()
         assert self._probe
-        player.bot = replace(self._bot, time=trial.time or HASTE)
+        player.bot = replace(self._bot, time=scenario.time or HASTE)
         # Over TCP there is no seeing whether it computes, and by now it has shown that it replies.
         self._probe.patience = self._startup_patience if self._probe.process else self._allowance
         try:

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import trio
 
-from touchline.arbiter.blame import BotFault
-from touchline.arbiter.link import Link, as_text
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.record import STDERR_MARK
-from touchline.arbiter.transcript import Transcript
-from touchline.arbiter.usage import MEASURABLE
+from touchline.errors import BotFault
+from touchline.nurseries import background
+from touchline.players.link import Link, as_text
+from touchline.players.transcript import Transcript
+from touchline.processes.usage import MEASURABLE
+from touchline.store.record import STDERR_MARK
 from touchline_protocol.messages import Call, Reply, shorten
 from touchline_protocol.text import spell
 

@@ -1,38 +1,31 @@
 """The command line: flags in, text out."""
 
-import gc
 import os
 import signal
 import sys
-from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from touchline import __version__, log
-from touchline.arbiter.blame import Blame, RefereeError
+from touchline.errors import RefereeError, TouchlineError
 from touchline_protocol.messages import printable
 
-# Each command's module is imported only to run it, which keeps every start short.
-_COMMANDS = ("match", "league", "serve", "check", "bot", "connect", "token", "show", "stats")
+from .groups import LazyGroup
+
+_COMMANDS = (
+    *("match", "tune", "book", "league", "serve", "check", "check-game", "bot"),
+    *("connect", "join", "token", "show", "stats"),
+)
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        # Modules are never garbage: searching them costs time now, on bots' clocks and at exit.
-        gc.disable()
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
-        gc.freeze()
-        gc.enable()
-        return command
-
-
-@click.group("touchline", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "touchline",
+    cls=LazyGroup,
+    package=__name__,
+    names=_COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="%(prog)s %(version)s")
 @click.option("--log-json", is_flag=True, help="Write the log on stderr as JSON lines.")
 def _touchline(log_json: bool) -> None:
@@ -78,7 +71,7 @@ def _run() -> int:
         _fail(error.format_message() + hint, 2)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except Blame as error:
+    except TouchlineError as error:
         _fail(str(error), 1 if isinstance(error, RefereeError) else 2)
     return 0
 

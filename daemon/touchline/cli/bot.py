@@ -4,9 +4,9 @@ import os
 
 import click
 
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import Entrant, sample_bots
+from touchline.errors import UserError
 from touchline.games.errors import quote, suggest
+from touchline.players.entrant import Entrant, sample_bots
 from touchline_protocol.address import Address
 
 from . import options

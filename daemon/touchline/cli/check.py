@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import click
 
-from touchline.arbiter.entrant import Entrant
 from touchline.check.checkup import Finding, check_up
 from touchline.games import GAMES
-from touchline.league.settings import seconds
+from touchline.league.config.settings import seconds
+from touchline.players.entrant import Entrant
 from touchline_protocol.messages import printable
 
 from . import options

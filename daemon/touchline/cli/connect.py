@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import NAME, NAME_RULE, Entrant
-from touchline.league.files import read_lines
-from touchline.server.caller import Caller
+from touchline.client.relay import BotRelay
+from touchline.errors import UserError
+from touchline.league.config.files import read_lines
+from touchline.players.entrant import NAME, NAME_RULE, Entrant
 from touchline_protocol.address import Address
 
 from . import options
@@ -37,5 +37,5 @@ def connect(
         context = ssl.create_default_context(cafile=tls_ca) if tls or tls_ca else None
     except OSError as error:
         raise UserError(f"cannot load the authority in {tls_ca}: {error.strerror}") from None
-    caller = Caller(replace(bot, name=name), words[0], server, context)
+    caller = BotRelay(replace(bot, name=name), words[0], server, context)
     raise click.exceptions.Exit(run_until_signal(caller.stay_connected))

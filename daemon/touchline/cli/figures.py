@@ -4,8 +4,8 @@ import csv
 import sys
 from collections.abc import Iterable
 
-from touchline.league.elo import Estimate
-from touchline.league.sprt import LOWER, UPPER, Sprt
+from touchline.stats.elo import Estimate
+from touchline.stats.sprt import LOWER, UPPER, Sprt
 
 
 def with_error(value: float | None, error: float | None, digits: int = 2) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.entrant import Entrant, distinct
+from touchline.errors import UserError
 from touchline.games import GameError, parse_description
-from touchline.league.settings import BadSetting, Settings, count, read_league
+from touchline.league.config.settings import BadSetting, Settings, count, read_league
+from touchline.players.entrant import Entrant, distinct
 from touchline_protocol.address import Address
 
 from . import options

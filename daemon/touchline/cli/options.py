@@ -29,7 +29,7 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]
 
 
 def _parse_bot(text: str) -> object:
-    from touchline.arbiter.entrant import Entrant
+    from touchline.players.entrant import Entrant
 
     return Entrant.parse(text)
 

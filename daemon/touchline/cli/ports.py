@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from touchline.arbiter.blame import UserError
+from touchline.errors import UserError
 from touchline.server import tcp
 from touchline_protocol.address import Address
 

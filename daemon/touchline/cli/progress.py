@@ -4,9 +4,9 @@ import sys
 from typing import TYPE_CHECKING
 
 from touchline.arbiter.events import Ended, Event, Moved
-from touchline.arbiter.record import Record
 from touchline.games import new_game
-from touchline.league.run import Run
+from touchline.league.runner import Run
+from touchline.store.record import Record
 
 if TYPE_CHECKING:
     from rich.progress import Progress

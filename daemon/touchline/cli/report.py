@@ -7,11 +7,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from touchline.arbiter.usage import Usage
-from touchline.league.elo import estimate
-from touchline.league.settings import League
+from touchline.league.config.settings import League
 from touchline.league.standings import Standings, Tally, tally
-from touchline.league.store import Store
+from touchline.processes.usage import Usage
+from touchline.stats.elo import estimate
+from touchline.store.database import Store
 from touchline_protocol.messages import printable
 
 from .figures import describe_estimate, describe_sprt, with_error

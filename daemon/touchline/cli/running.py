@@ -12,19 +12,19 @@ from typing import NoReturn
 import click
 import trio
 
-from touchline.arbiter.blame import UserError
 from touchline.arbiter.events import Emit, Event
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.player import Player, require
+from touchline.errors import UserError
 from touchline.games import new_game
-from touchline.league import lock
-from touchline.league.run import Run
-from touchline.league.settings import League
-from touchline.league.store import Store
+from touchline.league.config.settings import League
+from touchline.league.runner import Run
+from touchline.nurseries import background
+from touchline.players.player import Player, require
 from touchline.server.commands import LEAGUE
 from touchline.server.daemon import Daemon
 from touchline.server.tcp import serve_tcp
 from touchline.server.tokens import Tokens
+from touchline.store import lock
+from touchline.store.database import Store
 from touchline_protocol.address import Address
 
 from .ports import open_page, open_port

@@ -9,7 +9,7 @@ from typing import Any
 import click
 import trio
 
-from touchline.arbiter.nurseries import background
+from touchline.nurseries import background
 from touchline.server.commands import REFEREE
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
@@ -64,7 +64,7 @@ def serve(
     """Answer the referee's protocol, on stdin or over TCP."""
     league = None
     if config:
-        from touchline.league.league_file import read_league_file
+        from touchline.league.config.league_file import read_league_file
 
         league = read_league_file(config)
 
@@ -76,7 +76,7 @@ def serve(
         port = open_port(listen, tls_cert, tls_key)
         async with background() as nursery:
             if web:
-                from touchline.league.store import Store
+                from touchline.store.database import Store
 
                 connect = partial(open_session, daemon, REFEREE)
                 daemon.onlooker, page = open_page(

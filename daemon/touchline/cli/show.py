@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.record import Record
+from touchline.errors import UserError
 from touchline.games import Game, GameError, new_game
-from touchline.league.files import read_records
+from touchline.league.config.files import read_records
+from touchline.store.record import Record
 from touchline_protocol.messages import printable
 
 from . import options

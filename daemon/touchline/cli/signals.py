@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from touchline.arbiter.nurseries import background
+from touchline.nurseries import background
 
 _WINDING_DOWN_SECONDS = 10
 

@@ -6,8 +6,8 @@ from functools import partial
 
 import click
 
-from touchline.league.elo import estimate
-from touchline.league.sprt import MODELS, Sprt
+from touchline.stats.elo import estimate
+from touchline.stats.sprt import MODELS, Sprt
 
 from .figures import describe_estimate, describe_sprt
 from .options import Parsed

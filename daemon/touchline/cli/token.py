@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from touchline.arbiter.blame import UserError
+from touchline.errors import UserError
 from touchline.games.errors import quote
-from touchline.league.league_file import read_league_file
+from touchline.league.config.league_file import read_league_file
 from touchline.server.tokens import Tokens
 
 from . import options

@@ -2,13 +2,13 @@
 
 from secrets import randbits
 
-from touchline.arbiter.blame import RefereeError, UserError
 from touchline.arbiter.spec import GameSpec, derive_seed
+from touchline.errors import RefereeError, UserError
+from touchline.store.database import Result, Store
 
-from .openings import Opening
-from .schedule import Meeting, Numbering
-from .settings import League
-from .store import Result, Store
+from .config.openings import Opening
+from .config.settings import League
+from .formats.schedule import Meeting, Numbering
 
 _ORDER = "order of bots"
 

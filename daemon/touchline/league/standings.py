@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .sprt import Sprt, Trial
-from .store import FORFEITS, Result, Store
+from touchline.stats.sprt import Sprt, Trial
+from touchline.store.database import FORFEITS, Result, Store
 
 
 class Row(NamedTuple):
@@ -85,7 +85,7 @@ class Tally:
         self, anchor: tuple[str, float] | None = None, *, rated: bool = True
     ) -> Standings:
         """Safe in a thread while games are added."""
-        from .ratings import fit
+        from touchline.stats.ratings import fit
 
         cells = {seats: tuple(cell) for seats, cell in self._cells.copy().items()}
         ratings = fit(self.names, cells if rated else {}, anchor if rated else None)

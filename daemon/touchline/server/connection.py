@@ -8,8 +8,8 @@ from typing import Any
 
 import trio
 
-from touchline.arbiter.channel import Channel
-from touchline.arbiter.nurseries import background
+from touchline.nurseries import background
+from touchline.processes.channel import Channel
 from touchline_protocol import codec
 from touchline_protocol.messages import Failure, Request
 

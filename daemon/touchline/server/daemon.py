@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import count
 from typing import Protocol
 
-from touchline.arbiter.entrant import Entrant, sample_bots
 from touchline.arbiter.events import Event
-from touchline.arbiter.lobby import Lobby
-from touchline.arbiter.record import Record
 from touchline.arbiter.spec import Terms
 from touchline.games import DEFAULT_GAME
 from touchline.games.errors import quote, suggest
+from touchline.players.entrant import Entrant, sample_bots
+from touchline.players.lobby import Lobby
+from touchline.store.record import Record
 from touchline_protocol.messages import Failure
 
 from .limits import Limits, Quota

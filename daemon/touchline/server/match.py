@@ -6,13 +6,13 @@ from typing import Any
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import Blame
 from touchline.arbiter.events import Ended, Event
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.record import Record
-from touchline.league.run import Run
-from touchline.league.settings import League
-from touchline.league.store import Store
+from touchline.errors import TouchlineError
+from touchline.league.config.settings import League
+from touchline.league.runner import Run
+from touchline.nurseries import background
+from touchline.store.database import Store
+from touchline.store.record import Record
 from touchline_protocol.messages import Failure
 
 from .daemon import Daemon
@@ -22,7 +22,7 @@ class Match:
     def __init__(self, league: League, daemon: Daemon) -> None:
         self.records: dict[int, Record] = {}
         self.moves = 0
-        self.error: Blame | Failure | None = None
+        self.error: TouchlineError | Failure | None = None
         self.begun = trio.Event()
         """Set once the bots have passed their check, or the match has failed."""
         self.done = trio.Event()
@@ -55,7 +55,7 @@ class Match:
                 async with background() as nursery:
                     nursery.start_soon(self._await_beginning, run)
                     await run.play()
-        except Blame as error:
+        except TouchlineError as error:
             self.error = error
         finally:
             for id in list(self._public_ids):

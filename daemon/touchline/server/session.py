@@ -8,12 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from touchline.arbiter.blame import Blame
-from touchline.arbiter.entrant import Entrant
-from touchline.arbiter.nurseries import background
-from touchline.arbiter.pool import Pool, open_pool
-from touchline.arbiter.record import STDERR_MARK
 from touchline.arbiter.seat import Seat
+from touchline.errors import TouchlineError
 from touchline.games import (
     BadOption,
     CannotUndo,
@@ -22,6 +18,10 @@ from touchline.games import (
     IllegalMove,
     UnknownGame,
 )
+from touchline.nurseries import background
+from touchline.players.entrant import Entrant
+from touchline.players.pool import Pool, open_pool
+from touchline.store.record import STDERR_MARK
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure, Phrase
 
@@ -83,7 +83,7 @@ class Session:
     async def finish(self, waiting: Awaitable[Any]) -> Any:
         try:
             return await waiting
-        except (GameError, Blame) as error:
+        except (GameError, TouchlineError) as error:
             raise self.failure(error) from None
 
     async def execute(self, command: str, *args: str) -> Any:
@@ -109,7 +109,7 @@ class Session:
                 self._kept_bots.remove(bot.name)
                 self.processes.give()
 
-    def failure(self, error: GameError | Blame) -> Failure:
+    def failure(self, error: GameError | TouchlineError) -> Failure:
         if isinstance(error, GameError):
             return Failure(_PHRASES.get(type(error), "syntax error"), str(error))
         cause = str(error)

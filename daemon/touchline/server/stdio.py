@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import trio
 
-from touchline.arbiter.blame import RefereeError
-from touchline.arbiter.channel import Channel
+from touchline.errors import RefereeError
+from touchline.processes.channel import Channel
 
 from .commands import REFEREE
 from .connection import Connection

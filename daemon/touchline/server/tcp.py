@@ -11,11 +11,11 @@ from pathlib import Path
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import UserError
-from touchline.arbiter.channel import SocketChannel
-from touchline.arbiter.nurseries import together
-from touchline.arbiter.usage import DESCRIPTORS_A_BOT, descriptor_ceiling, reserve_descriptors
+from touchline.errors import UserError
 from touchline.log import logger
+from touchline.nurseries import together
+from touchline.processes.channel import SocketChannel
+from touchline.processes.usage import DESCRIPTORS_A_BOT, descriptor_ceiling, reserve_descriptors
 from touchline_protocol.address import Address
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure
@@ -139,7 +139,7 @@ async def _converse(session: Session, channel: SocketChannel, peer: str) -> None
         session,
         idle=session.daemon.limits.idle,
         patience=_PATIENCE_SECONDS,
-        until_gone=_Vigil(channel).until_gone,
+        until_gone=DisconnectWatcher(channel).until_gone,
     )
     await connection.serve()
     if session.login:
@@ -159,7 +159,7 @@ async def _part(channel: SocketChannel) -> None:
                 pass
 
 
-class _Vigil:
+class DisconnectWatcher:
     """Notices a client that leaves while it waits for a reply.
 
     One that only half-closed is owed its reply, and looks the same until something is sent to

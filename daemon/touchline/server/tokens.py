@@ -7,7 +7,7 @@ import secrets
 from hashlib import sha256
 from pathlib import Path
 
-from touchline.arbiter.blame import UserError
+from touchline.errors import UserError
 
 
 class Tokens:

@@ -10,13 +10,13 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from touchline.arbiter.blame import RefereeError
+from touchline.errors import RefereeError
 from touchline.games import GameError
 from touchline_protocol import Failure
 
-from .desk import Desk
 from .game_pages import GamePages
 from .league_pages import LeaguePages
+from .page_context import PageContext
 from .play_pages import PlayPages
 from .site import Site
 from .tables import Tables
@@ -24,7 +24,7 @@ from .tables import Tables
 
 def build_app(site: Site, nursery: trio.Nursery) -> Starlette:
     """The application. People's games run in `nursery`."""
-    desk = Desk(site)
+    desk = PageContext(site)
     routes: list[BaseRoute] = [
         *LeaguePages(desk).routes(),
         *GamePages(desk).routes(),

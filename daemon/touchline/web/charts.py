@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from touchline.league.sprt import LOWER, UPPER
 from touchline.league.standings import Row
+from touchline.stats.sprt import LOWER, UPPER
 
-from .ledger import Rating
+from .standings_cache import Rating
 
 
 class Scale(NamedTuple):

@@ -7,12 +7,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from touchline.arbiter.record import Record
 from touchline.games import Game, Outcome
+from touchline.store.record import Record
 
-from .desk import Desk, number
 from .live import LiveGame
-from .reel import Reel
+from .page_context import PageContext, number
+from .positions import Positions
 
 _LISTED_MOVES = 5000  # a longer game's moves are listed in parts
 
@@ -21,7 +21,7 @@ class Replay:
     def __init__(self, record: Record) -> None:
         self.record = record.public()
         self._outcome = Outcome(record.result or "Void", record.reason or "aborted")
-        self._reel = Reel(record.game, record.moves)
+        self._reel = Positions(record.game, record.moves)
 
     def at(self, move: int | None) -> Game:
         """The position after this many moves; by default, the last one."""
@@ -34,7 +34,7 @@ class Replay:
 
 
 class GamePages:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: PageContext) -> None:
         self._desk = desk
         self._load = lru_cache(maxsize=16)(self._read)
 

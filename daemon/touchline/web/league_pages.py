@@ -8,13 +8,13 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from touchline.games.errors import quote
-from touchline.league.store import Result
+from touchline.store.database import Result
 
 from .charts import rating_plot
-from .desk import Desk, number
-from .effort import Shared
 from .feeds import Sources
-from .ledger import Rating
+from .page_context import PageContext, number
+from .standings_cache import Rating
+from .throttle import Shared
 
 _GAMES_ON_A_PAGE = 50
 _GAMES_OF_A_BOT = 10
@@ -22,7 +22,7 @@ _BOTS_IN_CROSS_TABLE = 100
 
 
 class LeaguePages:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: PageContext) -> None:
         self._desk = desk
         self._site = desk.site
         self._cross_table = Shared[str](rest=1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from touchline.arbiter.events import Moved, Started
 from touchline.games import Game, Outcome, opponent
 
-from .reel import Reel
+from .positions import Positions
 
 
 class Player(NamedTuple):
@@ -49,7 +49,7 @@ class LiveGame:
         self.id = started.id
         self._names = started.first, started.second
         self._moves = list(started.moves)
-        self.reel = Reel(started.game, self._moves)
+        self.reel = Positions(started.game, self._moves)
         self.now = Moment(len(self._moves), started.clocks, time.monotonic())
 
     def move(self, moved: Moved) -> None:

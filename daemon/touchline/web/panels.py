@@ -11,10 +11,10 @@ import msgspec
 from markupsafe import Markup
 
 from .charts import interval_scale, sprt_plot
-from .effort import Lane, Shared
 from .live import LiveGame
 from .render import render
 from .site import Site
+from .throttle import Lane, Shared
 
 _LISTED_GAMES = 100
 _LINGER_SECONDS = 2  # how long the front page stays on a game that has ended

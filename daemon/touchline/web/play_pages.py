@@ -11,8 +11,8 @@ from starlette.routing import Route
 
 from touchline.games import DEFAULT_GAME, GAMES, Game, GameError, new_game
 
-from .desk import Desk, form, number
 from .live import players
+from .page_context import PageContext, form, number
 from .render import render
 from .tables import Table, Tables
 
@@ -21,7 +21,7 @@ _SAMPLE_MOVES = 36
 
 
 class PlayPages:
-    def __init__(self, desk: Desk, tables: Tables) -> None:
+    def __init__(self, desk: PageContext, tables: Tables) -> None:
         self._desk = desk
         self._tables = tables
 

@@ -7,15 +7,15 @@ from functools import partial
 import trio
 
 from touchline.arbiter.events import Ended, Event, Moved, Started
-from touchline.arbiter.record import Record
 from touchline.games import Outcome
-from touchline.league.sprt import Trial
-from touchline.league.store import Store
+from touchline.stats.sprt import Trial
+from touchline.store.database import Store
+from touchline.store.record import Record
 
-from .effort import Lane, Shared
-from .ledger import Ledger, Rating, Summary
 from .live import LiveGame
+from .standings_cache import Rating, StandingsCache, Summary
 from .tables import Connect
+from .throttle import Lane, Shared
 
 ARCHIVED_GAMES = 10_000
 
@@ -45,7 +45,7 @@ class Site:
         self.events = 0
         self._endings = self._forgotten = 0
         self._archived: deque[int] = deque()
-        self._ledger = Ledger(store, names, anchor)
+        self._ledger = StandingsCache(store, names, anchor)
         self._lane = Lane(share=0.15)
         self._summary = Shared[Summary](rest=1)
 

@@ -9,9 +9,9 @@ from typing import Any, Protocol
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import RefereeError
-from touchline.arbiter.record import Record
+from touchline.errors import RefereeError
 from touchline.games import Game, opponent
+from touchline.store.record import Record
 from touchline_protocol import Failure
 
 MOST_GAMES = 32

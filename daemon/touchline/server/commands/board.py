@@ -4,8 +4,8 @@ from typing import Any
 
 import trio
 
-from touchline.arbiter.record import FORMAT, Record
 from touchline.games import GAMES, BadOption, Outcome, new_game, parse_description, parse_who
+from touchline.store.record import FORMAT, Record
 from touchline_protocol.commands import CommandTable, number
 from touchline_protocol.messages import Failure, Lines
 

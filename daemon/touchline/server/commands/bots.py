@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from touchline.arbiter.entrant import Entrant
-from touchline.arbiter.player import require
 from touchline.games import parse_who
+from touchline.players.entrant import Entrant
+from touchline.players.player import require
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.blame import Blame, UserError
-from touchline.arbiter.clock import TimeControl
-from touchline.arbiter.entrant import distinct
+from touchline.errors import TouchlineError, UserError
 from touchline.games.errors import quote, suggest
+from touchline.players.clock import TimeControl
+from touchline.players.entrant import distinct
 from touchline_protocol.commands import CommandTable, number, whole_number
 from touchline_protocol.messages import Failure
 
@@ -17,7 +17,7 @@ from ..limits import Quota
 from ..session import Session
 
 if TYPE_CHECKING:
-    from touchline.league.settings import League
+    from touchline.league.config.settings import League
 
     from ..match import Match
 
@@ -64,7 +64,7 @@ async def match(session: Session, first: str, second: str, *options: str) -> int
 def match_status(session: Session, id: str) -> dict[str, Any]:
     """How a match stands: done, played, wins by bot, and draws."""
     match = _find(session, id)
-    error = session.failure(match.error) if isinstance(match.error, Blame) else match.error
+    error = session.failure(match.error) if isinstance(match.error, TouchlineError) else match.error
     return match.status() | ({"error": str(error)} if error else {})
 
 
@@ -100,7 +100,7 @@ def _find(session: Session, id: str) -> "Match":
 
 
 def _read_league(session: Session, first: str, second: str, options: tuple[str, ...]) -> "League":
-    from touchline.league.settings import Settings, count, read_league
+    from touchline.league.config.settings import Settings, count, read_league
 
     daemon, given = session.daemon, _read_options(options)
     bots = [daemon.find_bot(first), daemon.find_bot(second)]

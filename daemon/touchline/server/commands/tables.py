@@ -4,8 +4,8 @@ from collections.abc import Awaitable
 from types import CoroutineType
 from typing import Any
 
-from touchline.arbiter.entrant import NAME, NAME_RULE
 from touchline.games.errors import quote
+from touchline.players.entrant import NAME, NAME_RULE
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure
 

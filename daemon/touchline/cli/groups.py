@@ -1,0 +1,32 @@
+"""Groups of commands that start quickly."""
+
+import gc
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+
+class LazyGroup(click.Group):
+    """Each command is in the module of its name, which is imported only to run it."""
+
+    def __init__(self, *args: Any, package: str, names: Sequence[str], **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._package = package
+        self._names = names
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.replace("-", "_")
+        if cmd_name not in self._names or not find_spec(f"{self._package}.{name}"):
+            return None
+        # Modules are never garbage: searching them costs time now, on bots' clocks and at exit.
+        gc.disable()
+        command: click.Command = getattr(import_module(f"{self._package}.{name}"), name)
+        gc.freeze()
+        gc.enable()
+        return command

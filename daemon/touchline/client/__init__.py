@@ -1,0 +1,1 @@
+"""A bot's side of a league's port: `connect` and `join`."""

@@ -1,0 +1,30 @@
+"""Whose fault it is. Only a bot's fault decides a game."""
+
+
+class TouchlineError(Exception):
+    """A foreseen way to fail, with a message that a person can act on."""
+
+
+class UserError(TouchlineError):
+    """Bad usage, a bad file, or a bot that cannot play this match."""
+
+
+class RefereeError(TouchlineError):
+    """The referee or its machine failed. A game in progress is void."""
+
+
+class Aborted(RefereeError):
+    """A game was lost through nobody's play, and can simply be played again."""
+
+
+class Absent(TouchlineError):
+    """A bot left before its game began, so the game waits for it to call in or be started."""
+
+
+class BotFault(TouchlineError):
+    """A bot forfeits. `reason` is `time`, `illegal`, `protocol` or `crash`."""
+
+    def __init__(self, bot: str, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.bot = bot
+        self.reason = reason

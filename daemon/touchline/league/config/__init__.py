@@ -1,0 +1,1 @@
+"""What a user asks for: league files, flags, openings and submissions."""

@@ -1,0 +1,1 @@
+"""Who meets whom. A format gives meetings, and hears their results."""

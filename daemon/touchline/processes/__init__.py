@@ -1,0 +1,1 @@
+"""Starting, watching, confining and ending a program. Nothing here knows of bots."""

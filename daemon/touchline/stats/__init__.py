@@ -1,0 +1,1 @@
+"""Elo, the SPRT, ratings and SPSA: numbers in, numbers out."""

@@ -1,0 +1,57 @@
+"""What a database says of its league, so that no report needs the league file."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from .record import OptionValue
+
+State = Literal["ready", "playing", "absent", "paused", "broken", "removed"]
+
+
+class Parameter(Struct, frozen=True):
+    """An option that is being tuned."""
+
+    name: str
+    start: float
+    low: float
+    high: float
+    whole: bool = False
+
+
+class Description(Struct, frozen=True, kw_only=True):
+    title: str = ""
+    game: str = ""
+    time: str = "no clock"
+    format: str = "round-robin"
+    games: int | None = None
+    """Twice the number of rounds; None is endless."""
+    seed: int | None = None
+    openings: str = ""
+    rated: bool = True
+    sprt: tuple[float, float, str] | None = None
+    """The two bounds, and the model."""
+    anchor: tuple[str, float] | None = None
+    rank_by: str = "elo"
+    versions: str = "merged"
+    adjudicate: str = ""
+    tiebreak: int = 3
+    seeds: tuple[str, ...] = ()
+    """In a knockout: who plays, the best first."""
+    parameters: tuple[Parameter, ...] = ()
+
+
+class Member(Struct, frozen=True, kw_only=True):
+    """A bot of the league, as it stands now."""
+
+    name: str
+    version: str = ""
+    state: State = "ready"
+    cause: str = ""
+    """Why it is broken. It can hold the bot's stderr."""
+    time: str = "no clock"
+    options: dict[str, OptionValue] = {}
+    remote: bool = False
+    joined: bool = False
+    """Whether it came by invitation, and so stays without an entry in the league file."""
+    build_log: str = ""
