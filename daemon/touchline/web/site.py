@@ -34,7 +34,10 @@ class Site:
         trial: Callable[[], Trial | None] = lambda: None,
         rated: bool = True,
         connect: Connect | None = None,
+        trouble: Callable[[], str | None] = lambda: None,
     ) -> None:
+        self.trouble = trouble
+        self.finished = False
         self.title = title
         self.store = store
         self.anchor = anchor
@@ -69,6 +72,11 @@ class Site:
         if len(self._archived) > ARCHIVED_GAMES:
             await trio.to_thread.run_sync(self.store.forget, self._archived.popleft())
             self._forgotten += 1
+        self._endings += 1
+
+    async def finish(self) -> None:
+        """Take note that the run is over."""
+        self.finished = True
         self._endings += 1
 
     async def summary(self) -> Summary:
