@@ -46,7 +46,7 @@ def test_version_1_records_replay():
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("CREATE TABLE games (x); PRAGMA user_version = 2", "schema version 2"),
+        ("CREATE TABLE games (x); PRAGMA user_version = 3", "schema version 3"),
         ("CREATE TABLE recipes (x)", "not Touchline's"),
     ],
 )

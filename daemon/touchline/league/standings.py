@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from touchline.stats.sprt import Sprt, Trial
-from touchline.store.database import FORFEITS, Result, Store
+from touchline.store.database import Result, Store
+from touchline.store.record import FORFEITS
 
 
 class Row(NamedTuple):

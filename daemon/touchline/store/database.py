@@ -1,40 +1,25 @@
-"""The stored games, which are the only truth: standings and what is left to play follow from them.
+"""A league as it is stored. Standings, pages and what is left to play all follow from this."""
 
-Every method blocks, and may be called from any thread.
-"""
-
-import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
-from touchline.errors import RefereeError, UserError
+import msgspec
+from msgspec.structs import replace
 
-from .record import Record
+from . import lock, schema
+from .connection import Connection, Reader, Warn, Writer
+from .description import Description, Member, Outline
+from .notes import Notes
+from .record import FORFEITS, Record
 
-VERSION = 1
+T = TypeVar("T")
 
-_APPLICATION = int.from_bytes(b"Tchl")
 _PAGE = 500
-# Records have a table of their own, so that standings need not read past them.
-_SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE games (
-        id INTEGER PRIMARY KEY, round INTEGER NOT NULL, black TEXT NOT NULL, white TEXT NOT NULL,
-        result TEXT NOT NULL, reason TEXT NOT NULL, winner TEXT, started TEXT NOT NULL,
-        digest BLOB NOT NULL
-    );
-    CREATE INDEX games_by_round ON games (round);
-    CREATE TABLE records (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
-    PRAGMA application_id = {_APPLICATION};
-    PRAGMA user_version = {VERSION};
-    COMMIT;
-"""
+_NO_NOTES = Notes()
 
 
 class Result(NamedTuple):
@@ -48,10 +33,20 @@ class Result(NamedTuple):
     reason: str
     winner: str | None
     started: str
+    black_version: str | None = None
+    """As `Record.version_of` gives it."""
+    white_version: str | None = None
+    serial: int = 0
+    """Its place in the order of finishing, from 1. Only the store knows this, and the next."""
+    repeats: bool = False
+    """Whether the same bots had played the same moves before, forfeits aside."""
 
     @classmethod
     def of(cls, record: Record) -> "Result":
-        return cls(*(getattr(record, field) for field in cls._fields))
+        game = record.id, record.round, record.black, record.white
+        ending = record.result or "", record.reason or "", record.winner
+        versions = record.version_of(record.black), record.version_of(record.white)
+        return cls(*game, *ending, record.started, *versions)
 
     @property
     def pair(self) -> int:
@@ -61,52 +56,42 @@ class Result(NamedTuple):
         return 0.5 if self.winner is None else float(self.winner == bot)
 
 
-_RESULTS = f"SELECT {', '.join(Result._fields)} FROM games"
-FORFEITS = ("time", "illegal", "protocol", "crash")
+_COLUMNS = ", ".join(Result._fields)
+_GAMES = "games JOIN finishes USING (id)"
+_LAST_SERIAL = "SELECT coalesce(max(serial), 0) FROM finishes"
 
 
 class Store:
-    def __init__(self, path: Path | None, *, frozen: bool = False) -> None:
-        self._name = str(path or "the temporary database")
-        self._lock = threading.Lock()
-        # With no name, SQLite keeps a file of its own that no kill can leave behind.
-        uri = f"{path.absolute().as_uri()}?immutable={frozen:d}" if path else ""
-        with self._guarded():
-            self._db = sqlite3.connect(uri, uri=True, timeout=30, check_same_thread=False)
+    """One league's description, members and games.
+
+    Every method blocks, and may be called from any thread. While another program has the file
+    locked they wait, and say so through `warn`.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        self.path = connection.path
+        self._connection = connection
+        self._generation = 0
+        # A league's members are read often and can be large, so only changed ones are read again.
+        self._members: dict[str, tuple[int, Member]] = {}
+        self._members_revision = 0
+        self._members_lock = threading.RLock()
 
     @classmethod
     def temporary(cls) -> Self:
-        store = cls(None)
-        with store._guarded():
-            store._db.executescript(_SCHEMA)
-        return store
+        connection = Connection()
+        connection.write(lambda db: schema.upgrade(db, 0))
+        return cls(connection)
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        """Open a database to add games to it, or create it."""
-        if _is_read_only(path):
-            raise RefereeError(f"cannot add games to {path}: it or its folder is read-only")
-        store = cls(path)
-        empty = store._is_empty()
-        with store._guarded():
-            if (report := store._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(" ".join(report.split()))
-            store._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
-            if empty:
-                store._db.executescript(_SCHEMA)
-        return store
+    def open(cls, path: Path, wanted: Outline | None = None, warn: Warn | None = None) -> Self:
+        """Create or upgrade a database, to add games. `wanted` fills in what it does not say."""
+        return cls(Writer(path, wanted, warn))
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, wanted: Outline | None = None, warn: Warn | None = None) -> Self:
         """Open a database to look at it, even during a run. One that is missing has no games."""
-        if os.path.exists(path):  # noqa: PTH110 - never raises
-            # SQLite would make a log even to read. With none there, the file has every game.
-            logged = Path(f"{path.resolve()}-wal").exists()
-            store = cls(path, frozen=_is_read_only(path) and not logged)
-            if not store._is_empty():
-                return store
-            store.close()
-        return cls.temporary()
+        return cls(Reader(path, wanted, warn))
 
     def __enter__(self) -> Self:
         return self
@@ -115,39 +100,142 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        with self._guarded():
-            self._db.close()
+        self._connection.close()
 
-    def add(self, record: Record) -> None:
+    # The file
+
+    def check(self) -> None:
+        """Raise RefereeError if the file that is open for writing has been moved or deleted."""
+        self._connection.check()
+
+    def is_running(self) -> bool:
+        """Whether a run holds this league. A temporary one lasts only as long as its run."""
+        return self.path is None or lock.is_held(self.path)
+
+    def generation(self) -> int:
+        """Changes when games may have gone, so that totals must be made again from the start.
+
+        It is here that a reader notices another file at its path, such as a restored backup.
+        """
+        with self._members_lock:
+            if self._connection.refresh():
+                self._members, self._members_revision = {}, 0
+                self._generation += 1
+        return self._generation
+
+    def copy(self, destination: Path) -> None:
+        """Write the database as it is at one moment into an empty or missing file."""
+        self._connection.copy(destination)
+
+    # The league
+
+    def description(self) -> Description:
+        """As the latest run gave it. Its `game` is empty if none has."""
+        rows = self._query(
+            "SELECT description FROM descriptions ORDER BY after_serial DESC LIMIT 1"
+        )
+        return self._decode(rows[0][0], Description) if rows else Description()
+
+    def played_under(self) -> list[Description]:
+        """The descriptions under which games were played, the oldest first."""
+        query = f"SELECT description FROM descriptions WHERE after_serial < ({_LAST_SERIAL})"
+        rows = self._query(f"{query} ORDER BY after_serial")
+        return [self._decode(text, Description) for (text,) in rows]
+
+    def describe(self, description: Description) -> None:
+        """Set the terms from now on. Those under which games were played are kept."""
+        if description != self.description():
+            query = f"REPLACE INTO descriptions VALUES (({_LAST_SERIAL}), ?)"
+            self._change(query, schema.to_json(description))
+
+    def members(self) -> list[Member]:
+        """Every bot that is in the league or ever was, in the league's order."""
+        with self._members_lock:
+            query = "SELECT revision, place, member FROM members WHERE revision > ? ORDER BY 1"
+            for revision, place, text in self._query(query, self._members_revision):
+                member = self._decode(text, Member)
+                self._members[member.name] = place, member
+                self._members_revision = revision
+            return [member for _, member in sorted(self._members.values(), key=lambda m: m[0])]
+
+    def put_members(self, members: Iterable[Member], *, whole: bool = False) -> None:
+        """Add or change these members. A new one comes last.
+
+        With `whole` they are the whole roster, in its order, and any other is marked removed.
+        """
+        given = {member.name: member for member in members}
+        with self._members_lock:
+            stored = {member.name: member for member in self.members()}
+            before = self._members.copy()
+        if whole:
+            others = (member for name, member in stored.items() if name not in given)
+            roster = [*given.values(), *(replace(m, state="removed", cause="") for m in others)]
+        else:
+            roster = list((stored | given).values())
+        rows = [
+            (member.name, place, schema.to_json(member))
+            for place, member in enumerate(roster)
+            if before.get(member.name) != (place, member)
+        ]
+        if rows:
+            query = "REPLACE INTO members (name, place, member) VALUES (?, ?, ?)"
+            self._connection.write(lambda db: db.executemany(query, rows))
+
+    def byes(self) -> dict[int, str]:
+        """Who sat out each Swiss round."""
+        return dict(self._query("SELECT round, bot FROM byes"))
+
+    def set_bye(self, round: int, bot: str | None) -> None:
+        if bot is None:
+            self._change("DELETE FROM byes WHERE round = ?", round)
+        else:
+            self._change("REPLACE INTO byes VALUES (?, ?)", round, bot)
+
+    # The games
+
+    def add(self, record: Record, notes: Notes = _NO_NOTES) -> Result:
         """Commit a game."""
-        played = " ".join([record.black, record.white, *record.moves]).encode()
-        row = (*Result.of(record), blake2b(played, digest_size=8).digest())
-        text = record.to_json()
-        with self._guarded(), self._db:
-            self._db.execute("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-            self._db.execute("INSERT INTO records VALUES (?, ?)", (record.id, text))
+        return self.add_all([(record, notes)])[0]
+
+    def add_all(self, games: Sequence[tuple[Record, Notes]]) -> list[Result]:
+        """Commit several games, with one wait for the disk."""
+        return self._connection.write(lambda db: [_insert(db, *game) for game in games])
 
     def forget(self, id: int) -> None:
-        with self._guarded(), self._db:
-            self._db.execute("DELETE FROM games WHERE id = ?", (id,))
-            self._db.execute("DELETE FROM records WHERE id = ?", (id,))
+        self._change("DELETE FROM games WHERE id = ?", id)
+        self._generation += 1
 
     def count(self) -> int:
-        return int(self._query("SELECT count(*) FROM games")[0][0])
+        return int(self._query("SELECT count(*) FROM finishes")[0][0])
+
+    def last_serial(self) -> int:
+        return int(self._query(_LAST_SERIAL)[0][0])
 
     def get(self, id: int) -> Record | None:
         if not 0 <= id < 1 << 63:
             return None
         rows = self._query("SELECT record FROM records WHERE id = ?", id)
-        return self._decode(rows[0][0]) if rows else None
+        return self._record(rows[0][0]) if rows else None
 
-    def records(self) -> Iterator[Record]:
-        """Every record, by id, in bounded memory."""
-        return (self._decode(text) for _, text in self._pages("SELECT id, record FROM records"))
+    def records(self, bot: str | None = None) -> Iterator[Record]:
+        """Every record, or one bot's, by id, in bounded memory."""
+        among = "records JOIN games USING (id) WHERE (?2 IS NULL OR ?2 IN (black, white))"
+        rows = self._pages("id", f"record FROM {among} AND", -1, bot)
+        return (self._record(text) for (text,) in rows)
 
     def all_results(self) -> Iterator[Result]:
         """Every result, by id, in bounded memory."""
-        return map(Result._make, self._pages(_RESULTS))
+        return map(_result, self._pages("id", f"{_COLUMNS} FROM {_GAMES} WHERE", -1))
+
+    def since(self, serial: int) -> Iterator[tuple[Result, Notes]]:
+        """The games that finished after this one, in that order. It costs only what is new."""
+        for *row, notes in self._pages("serial", f"{_COLUMNS}, notes FROM {_GAMES} WHERE", serial):
+            yield _result(row), self._decode(notes, Notes)
+
+    def latest(self, limit: int) -> list[Result]:
+        """The games that finished last, the very last first."""
+        query = f"SELECT {_COLUMNS} FROM {_GAMES} ORDER BY serial DESC LIMIT ?"
+        return list(map(_result, self._query(query, limit)))
 
     def results(
         self,
@@ -166,70 +254,64 @@ class Store:
             tests.append(f"reason IN {FORFEITS} AND winner IS NOT ?1")
         if round is not None:
             tests.append("round = ?2")
-        query = f"{_RESULTS} WHERE {' AND '.join(tests)} ORDER BY id DESC LIMIT ?4"
+        query = f"SELECT {_COLUMNS} FROM {_GAMES} WHERE {' AND '.join(tests)} ORDER BY id DESC"
         below = float("inf") if before is None else float(before)
-        rows = self._query(query, bot, round, below, -1 if limit is None else limit)
-        return [Result(*row) for row in rows]
+        rows = self._query(f"{query} LIMIT ?4", bot, round, below, -1 if limit is None else limit)
+        return list(map(_result, rows))
 
     def duplicates(self, names: Sequence[str]) -> int:
-        """How many games among these bots repeat another move for move, forfeits aside."""
-        marks = ", ".join(f"?{index + 1}" for index in range(len(names)))
-        among = f"black IN ({marks}) AND white IN ({marks}) AND reason NOT IN {FORFEITS}"
-        query = f"SELECT count(*) - count(DISTINCT digest) FROM games WHERE {among}"
-        return int(self._query(query, *names)[0][0])
+        return sum(g.repeats for g in self.all_results() if {g.black, g.white} <= set(names))
 
     def settings(self) -> dict[str, str]:
         return dict(self._query("SELECT key, value FROM settings"))
 
     def remember(self, settings: Mapping[str, str]) -> None:
-        with self._guarded(), self._db:
-            self._db.executemany("REPLACE INTO settings VALUES (?, ?)", settings.items())
-
-    def _is_empty(self) -> bool:
-        """Whether the file has yet to get its tables. One that is not ours is refused untouched."""
-        ((application, version, tables),) = self._query(
-            "SELECT *, (SELECT count(*) FROM sqlite_master)"
-            " FROM pragma_application_id, pragma_user_version"
-        )
-        if version > VERSION:
-            cause = f"has schema version {version}, and this Touchline reads {VERSION}: upgrade it"
-        elif tables and (application, version) != (_APPLICATION, VERSION):
-            cause = "is a database, but not Touchline's"
-        else:
-            return not tables
-        self.close()
-        raise UserError(f"{self._name} {cause}")
+        query = "REPLACE INTO settings VALUES (?, ?)"
+        self._connection.write(lambda db: db.executemany(query, settings.items()))
 
     def _query(self, query: str, *values: object) -> list[Any]:
-        with self._guarded():
-            return self._db.execute(query, values).fetchall()
+        return self._connection.read(lambda db: db.execute(query, values).fetchall())
 
-    def _pages(self, select: str) -> Iterator[Any]:
-        last = -1
-        while rows := self._query(f"{select} WHERE id > ? ORDER BY id LIMIT {_PAGE}", last):
-            yield from rows
-            last = rows[-1][0]
+    def _change(self, query: str, *values: object) -> None:
+        self._connection.write(lambda db: db.execute(query, values))
 
-    def _decode(self, text: str) -> Record:
+    def _pages(self, key: str, select: str, after: int, *values: object) -> Iterator[Any]:
+        """Read a page at a time, so that a run can store a game in between."""
+        query = f"SELECT {key}, {select} {key} > ?1 ORDER BY {key} LIMIT {_PAGE}"
+        while rows := self._query(query, after, *values):
+            yield from (row[1:] for row in rows)
+            if len(rows) < _PAGE:
+                return
+            after = rows[-1][0]
+
+    def _record(self, text: str) -> Record:
         try:
             return Record.from_json(text)
         except (ValueError, TypeError) as error:
-            raise RefereeError(f"{self._name} is damaged: {error}") from None
+            raise self._connection.damaged(error) from None
 
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _decode(self, text: str, kind: type[T]) -> T:
         try:
-            with self._lock:
-                yield
-        except sqlite3.OperationalError as error:
-            advice = "is the disk full, or the place not writable? Stored games are safe"
-            raise RefereeError(f"cannot use {self._name}: {error} ({advice})") from None
-        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-            advice = "restore a copy, or move it away to start afresh"
-            raise RefereeError(f"{self._name} is damaged: {error}; {advice}") from None
+            return msgspec.json.decode(text, type=kind)
+        except (ValueError, TypeError) as error:
+            raise self._connection.damaged(error) from None
 
 
-def _is_read_only(path: Path) -> bool:
-    return os.access(path, os.F_OK) and not (
-        os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+def _result(row: Sequence[Any]) -> Result:
+    return Result._make([*row[:-1], bool(row[-1])])
+
+
+def _insert(db: sqlite3.Connection, record: Record, notes: Notes) -> Result:
+    result = Result.of(record)
+    played = " ".join([record.black, record.white, *record.moves]).encode()
+    digest = blake2b(played, digest_size=8).digest()
+    earlier = f"SELECT 1 FROM games WHERE digest = ? AND reason NOT IN {FORFEITS} LIMIT 1"
+    repeats = record.reason not in FORFEITS and bool(db.execute(earlier, (digest,)).fetchall())
+    db.execute("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*result[:8], digest))
+    db.execute("INSERT INTO records VALUES (?, ?)", (record.id, record.to_json()))
+    db.execute(
+        "UPDATE finishes SET black_version = ?, white_version = ?, repeats = ?, notes = ?"
+        " WHERE id = ?",
+        (result.black_version, result.white_version, repeats, schema.to_json(notes), record.id),
     )
+    return result._replace(serial=db.execute(_LAST_SERIAL).fetchone()[0], repeats=repeats)

@@ -1,6 +1,6 @@
 """What a database says of its league, so that no report needs the league file."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -20,7 +20,11 @@ class Parameter(Struct, frozen=True):
 
 
 class Description(Struct, frozen=True, kw_only=True):
+    """The terms on which a league is played, and how it is ranked."""
+
     title: str = ""
+    file: str = ""
+    """The league file's absolute path, beside which the tokens lie. Not for spectators."""
     game: str = ""
     time: str = "no clock"
     format: str = "round-robin"
@@ -39,6 +43,8 @@ class Description(Struct, frozen=True, kw_only=True):
     seeds: tuple[str, ...] = ()
     """In a knockout: who plays, the best first."""
     parameters: tuple[Parameter, ...] = ()
+    planned: int = 0
+    """In a tuning: the number of pairs that its steps were sized for."""
 
 
 class Member(Struct, frozen=True, kw_only=True):
@@ -46,6 +52,7 @@ class Member(Struct, frozen=True, kw_only=True):
 
     name: str
     version: str = ""
+    """As `version_label` gives it; empty until the bot has been heard from."""
     state: State = "ready"
     cause: str = ""
     """Why it is broken. It can hold the bot's stderr."""
@@ -55,3 +62,10 @@ class Member(Struct, frozen=True, kw_only=True):
     joined: bool = False
     """Whether it came by invitation, and so stays without an entry in the league file."""
     build_log: str = ""
+
+
+class Outline(NamedTuple):
+    """A league without its games."""
+
+    description: Description
+    members: list[Member]

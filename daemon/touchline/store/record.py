@@ -1,6 +1,6 @@
 """A finished game, as it is stored and exported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import msgspec
@@ -12,11 +12,25 @@ from touchline_protocol.messages import shorten
 
 FORMAT = 1
 STDERR_MARK = "; stderr: "
+FORFEITS = ("time", "illegal", "protocol", "crash")
 
 OptionValue = bool | int | float | str
 
 
+class MoveInfo(Struct, frozen=True, omit_defaults=True):
+    """What a bot said of its move. The figures are for the player who moved."""
+
+    win: float | None = None
+    lead: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    pv: tuple[str, ...] = ()
+    comment: str = ""
+
+
 class Record(Struct, kw_only=True, frozen=True):
+    """All that it takes to replay a game, and to tell who played it and how it ended."""
+
     format: int = FORMAT
     id: int = 0
     round: int = 0
@@ -36,6 +50,10 @@ class Record(Struct, kw_only=True, frozen=True):
     reason: str | None = None
     winner: str | None = None
     detail: str | None = ""
+    info: list[MoveInfo | None] = []
+    """Beside `moves`, or empty if no bot said anything."""
+    options: dict[str, dict[str, OptionValue]] = {}
+    """The values that were set, by bot."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -50,15 +68,30 @@ class Record(Struct, kw_only=True, frozen=True):
 
     def to_json(self) -> str:
         """One line of ASCII, with no `#`, so that it also fits in a `load` request."""
-        text = msgspec.json.encode(self).decode()
+        fields = self.to_dict()
+        text = msgspec.json.encode(fields).decode()
         if not text.isascii():
             import json
 
-            text = json.dumps(self.to_dict(), separators=(",", ":"))
+            text = json.dumps(fields, separators=(",", ":"))
         return text.replace("#", r"\u0023")
 
     def to_dict(self) -> dict[str, Any]:
-        return msgspec.structs.asdict(self)
+        """`info` and `options` are there only if they have something to say."""
+        fields = msgspec.structs.asdict(self)
+        del fields["info"], fields["options"]
+        if any(self.info):
+            fields["info"] = [info and _plain(info) for info in self.info]
+        if options := {bot: values for bot, values in self.options.items() if values}:
+            fields["options"] = options
+        return fields
+
+    def version_of(self, bot: str) -> str | None:
+        """A bot's `version_label`, or None if it forfeited before it could give its version."""
+        reported = self.versions.get(bot, "")
+        if not reported and self.reason in FORFEITS and len(self.moves) <= self.opening:
+            return None
+        return version_label(reported, self.options.get(bot, {}))
 
     def public(self) -> Self:
         """Without the bot's stderr, which is for its operator."""
@@ -80,6 +113,25 @@ class Record(Struct, kw_only=True, frozen=True):
         elif result.upper() != game.outcome.result:
             given = shorten(result, 40)
             raise MalformedMove(f"the moves end in {game.outcome.result}, not {given}")
+
+
+def version_label(reported: str, options: Mapping[str, OptionValue]) -> str:
+    """Such as `1.2 playouts=500`: the same program with other values is another version."""
+    values = (f"{name}={_spell(value)}" for name, value in sorted(options.items()))
+    return " ".join([reported, *values]).strip()
+
+
+def _spell(value: OptionValue) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _plain(info: MoveInfo) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(info)
+    if info.pv:
+        fields["pv"] = list(info.pv)
+    return fields
 
 
 class _Header(Struct):
