@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint fuzz soak crowd bench simulate strength komi balance
+.PHONY: demo test lint fuzz soak crowd tables bench simulate strength komi balance
 
 demo: .venv/base
 	$(BIN)/touchline match greedy random --game edaraz --boards
@@ -23,7 +23,7 @@ lint: .venv/dev
 fuzz: .venv/dev
 	HYPOTHESIS_PROFILE=long $(BIN)/pytest --numprocesses auto --timeout 0 $(wildcard tests/*/test_fuzz.py)
 
-soak crowd: .venv/dev
+soak crowd tables: .venv/dev
 	$(BIN)/python -m tests.benchmarks.$@
 
 bench: .venv/dev

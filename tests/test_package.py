@@ -16,7 +16,10 @@ def test_the_wheel_holds_every_file_and_plays_a_match(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    books = [*ROOT.glob("seeds/*.md"), *ROOT.glob("seeds/diagrams/*")]
     assert packed == {
+        f"touchline/web/rules/books/{path.relative_to(ROOT / 'seeds')}" for path in books
+    } | {
         str(path.relative_to((ROOT / package).parent))
         for package in PACKAGES
         for path in (ROOT / package).rglob("*")

@@ -19,6 +19,11 @@ from touchline.players.entrant import Entrant, distinct
             "python3 'my bot.py' $HOME",
             {"name": "my-bot", "argv": ("python3", "my bot.py", "$HOME")},
         ),
+        ("DEBUG=1 sh bot.sh", {"name": "bot", "env": (("DEBUG", "1"),), "argv": ("sh", "bot.sh")}),
+        ("new=A=1 B= greedy", {"name": "new", "env": (("A", "1"), ("B", "")), "sample": "greedy"}),
+        ("NEW=sh sh", {"name": "NEW", "env": (), "argv": ("sh", "sh")}),
+        ("python größe.py", {"name": "grosse"}),
+        ("./ворон", {"name": "voron"}),
         ("engine --depth=3", {"name": "engine", "argv": ("engine", "--depth=3")}),
     ],
 )
@@ -29,7 +34,13 @@ def test_a_bot_argument_is_read(tmp_path, text, expected):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "empty"), ("ann=", "empty"), ("bot 'x", "no closing quotation"), ("tcp://x", "PORT")],
+    [
+        ("", "empty"),
+        ("ann=", "empty"),
+        ("bot 'x", "no closing quotation"),
+        ("tcp://x", "PORT"),
+        ("größe=greedy", "cannot be a label, which is 1 to 64 ASCII"),
+    ],
 )
 def test_a_bad_bot_argument_is_refused(text, cause):
     with pytest.raises(ValueError, match=cause):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, touchline
 from touchline.errors import UserError
 from touchline.league.config.files import read_records
 from touchline.league.config.league_file import read_league_file
@@ -23,6 +23,12 @@ remote = true
 """
 RECORD = '{"game":"edaraz size=3","moves":["black c3"],"result":"B+R","reason":"resign"}\n'
 
+
+def book(path, game="edaraz"):
+    openings = Openings.parse(path.name, game, path.parent)
+    return [openings.choose(round + 1, 0) for round in range(len(openings.lines))]
+
+
 SAVED = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
@@ -39,7 +45,7 @@ SAVED = {
     ("text", "read"),
     [
         (LEAGUE, read_league_file),
-        ("# a book\nc3 a1\nb2  # short\n", lambda p: Openings.parse(p.name, "edaraz", p.parent)),
+        ("# a book\nc3 a1\nb2  # short\n", book),
         (RECORD * 2, lambda path: list(read_records(path))),
     ],
     ids=["league", "openings", "records"],
@@ -99,6 +105,11 @@ def test_a_bots_own_clock_replaces_the_leagues(tmp_path):
         ('"edaraz"', "edaraz", "x.toml: not valid TOML: Invalid value (at line 1"),
         ("\n\n", '\nopenings = "random:2"\n', "x.toml:5: openings: openings go with neither"),
         ("\n\n", '\nanchor = "alfa"\n', "x.toml:5: anchor: there is no bot 'alfa'; did you mean"),
+        ("\n\n", '\nadjudicate = "98,4"\n', "x.toml:5: adjudicate: expected a chance above 0.5"),
+        ("\n\n", "\ntop = 4\n", 'x.toml:5: top: it goes with format = "knockout"'),
+        ("\n\n", '\nsubmissions = "gone"\n', "x.toml:5: submissions: cannot read the folder"),
+        ("\n\n", '\nsandbox_paths = ["gone"]\n', "x.toml:5: sandbox_paths: there is no file"),
+        ("move_time = 2", "options = { a = [1] }", "x.toml:8: bots.alpha.options: a takes a"),
         ("\n\n", "\nrounds = true\n", "x.toml:5: rounds: expected a whole number"),
     ],
 )
@@ -130,13 +141,66 @@ def test_a_bad_opening_is_reported_with_its_line(tmp_path, text, message):
         Openings.parse("book", "edaraz", tmp_path)
 
 
-@pytest.mark.parametrize("game", ["edaraz size=7", "edaraz size=9", "belt"])
+@pytest.mark.parametrize("game", ["edaraz", "belt"])
 def test_the_openings_in_seeds_are_legal_and_distinct(game):
-    book = Openings.parse(f"{game.split()[0]}-openings.txt", game, ROOT / "seeds").book
-    assert len(set(book)) == len(book) >= 10
+    lines = book(ROOT / f"seeds/{game.split()[0]}-openings.txt", game)
+    assert len(set(lines)) == len(lines) >= 10
 
 
 def test_random_openings_follow_the_seed_and_the_round():
     openings = Openings("belt", random_turns=3)
     assert openings.choose(1, 7) == openings.choose(1, 7)
     assert len({openings.choose(1, 7), openings.choose(2, 7), openings.choose(1, 8)}) == 3
+
+
+def test_a_long_book_is_checked_as_it_is_used(tmp_path):
+    (tmp_path / "book").write_text("c3\n" * 1000 + "c3 c3\n")
+    openings = Openings.parse("book", "edaraz", tmp_path)
+    assert openings.choose(1000, 0) == ("c3",)
+    with pytest.raises(UserError, match="book:1001: 'c3' cannot be played"):
+        openings.choose(1001, 0)
+
+
+@pytest.mark.parametrize("quotes", ['"""', "'''"])
+def test_a_string_arrives_as_it_was_written(tmp_path, quotes):
+    script = 'if x:  \n\n\t  y\xa0# it\'s "z" \n'
+    text = f'[bots.a] # \'\ncommand = ["sh", {quotes}\n{script}{quotes}]\xa0\n'
+    assert read(tmp_path, text).bots[0].argv == ("sh", script)
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    (home / "entries").mkdir(parents=True)
+    (home / "book").write_text("c3")
+    keys = {"db": "x.db", "logs": "logs", "openings": "book", "submissions": "entries"}
+    text = "".join(f'{key} = "~/{name}"\n' for key, name in keys.items())
+    league = read(tmp_path, text + '[bots.a]\ncommand = "python ~/a.py"\ncwd = "~"')
+    paths = league.db, league.terms.logs, league.openings.source, league.submissions
+    assert list(map(str, paths)) == [str(home / name) for name in keys.values()]
+    assert (league.bots[0].argv[1], league.bots[0].cwd) == (str(home / "a.py"), str(home))
+
+
+def test_a_database_in_a_folder_named_tilde_is_still_found(tmp_path):
+    (tmp_path / "~").mkdir()
+    (tmp_path / "~/x.db").touch()
+    assert read(tmp_path, 'db = "~/x.db"').db == tmp_path / "~/x.db"
+
+
+def test_a_command_that_names_two_programs_is_warned_of(tmp_path):
+    (tmp_path / "old").mkdir()
+    for program in ("engine", "old/engine"):
+        (tmp_path / program).touch(0o755)
+    (tmp_path / "x.toml").write_text('[bots.old]\ncommand = "./engine"\ncwd = "old"')
+    warning = touchline("league", "standings", tmp_path / "x.toml").stderr
+    assert f"{tmp_path}/engine" in warning
+    assert f"{tmp_path}/old/engine" in warning
+
+
+def test_submissions_are_sandboxed_and_do_not_ponder_unless_the_file_says_so(tmp_path):
+    for name in ("ann", "bob", "no good", ".git", "__MACOSX"):
+        (tmp_path / "entries" / name).mkdir(parents=True)
+    text = 'submissions = "entries"\n[bots.own]\ncommand = "greedy"\n[bots.bob]\nponder = true'
+    league = read(tmp_path, text)
+    terms = [(bot.name, bool(bot.sandbox), bot.ponder) for bot in league.bots]
+    assert terms == [("own", False, True), ("bob", True, True), ("ann", True, False)]
+    assert (league.on_broken, [name for name, _ in league.misnamed]) == ("skip", ["no good"])

@@ -7,7 +7,8 @@ import click
 
 from touchline.errors import UserError
 from touchline.games import GameError, parse_description
-from touchline.league.config.settings import BadSetting, Settings, count, read_league
+from touchline.league.config.settings import read_league
+from touchline.league.config.values import BadSetting, Settings, count
 from touchline.players.entrant import Entrant, distinct
 from touchline_protocol.address import Address
 

@@ -1,5 +1,6 @@
 """Flags and arguments that several commands share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +12,16 @@ from touchline_protocol.address import Address
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+class _Path(click.Path):
+    """A shell leaves `~` alone in `--db=~/x` and in quotes, where it should mean the same."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+FILE = _Path(dir_okay=False, readable=False, path_type=Path)
+FOLDER = _Path(file_okay=False, readable=False, path_type=Path)
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -21,16 +22,20 @@ from touchline_protocol.messages import shorten
 from .clock import TimeControl
 
 NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-NAME_RULE = "1 to 64 letters, digits, _, . or -"
+NAME_RULE = "1 to 64 ASCII letters, digits, _, . or -"
+
+_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", re.DOTALL)
 
 
 class Entrant(Struct, frozen=True):
-    """Plain data. Exactly one of `sample`, `address`, `argv` and `remote` says where the bot is."""
+    """Plain data. One of `sample`, `address`, `argv`, `folder` and `remote` says where it is."""
 
     name: str
     sample: str | None = None
     address: Address | None = None
     argv: tuple[str, ...] = ()
+    folder: str | None = None
+    """A submission, which has an `argv` once it is built."""
     remote: bool = False
     msgpack: bool = False
     cwd: str | None = None
@@ -48,46 +53,66 @@ class Entrant(Struct, frozen=True):
     @classmethod
     def parse(cls, text: str, cwd: Path | None = None) -> Self:
         """Read `[LABEL=][msgpack:]TARGET`. Raises ValueError."""
-        label, equals, target = text.strip().partition("=")
-        if not (equals and NAME.fullmatch(label)):
-            label, target = "", text.strip()
-        msgpack = target.lower().startswith("msgpack:")
-        if msgpack:
-            target = target.partition(":")[2]
-        bot = cls._at(target.strip(), cwd or Path.cwd())
-        return replace(bot, name=label or bot.name, msgpack=msgpack)
+        cwd, text = cwd or Path.cwd(), text.strip()
+        label, equals, target = text.partition("=")
+        if not equals or re.search(r"[\s/:'\"]", label):
+            return cls._at(text, cwd)
+        if not NAME.fullmatch(label):
+            if (bot := cls._at(text, cwd))._is_installed():
+                return bot
+            raise ValueError(f"'{shorten(label, 80)}' cannot be a label, which is {NAME_RULE}")
+        bot = replace(cls._at(target.strip(), cwd), name=label)
+        if len(bot.argv) > 1 and not bot._is_installed():
+            # In `DEBUG=1 ./bot` there is no program `1`, so DEBUG is a variable.
+            unlabelled = cls._at(text, cwd)
+            return unlabelled if unlabelled._is_installed() else bot
+        return bot
 
     @classmethod
     def from_words(cls, words: Iterable[str], cwd: Path) -> Self:
         """A bot from a command line that is split already. Raises ValueError."""
-        argv = list(words)
-        if not argv or not argv[0]:
-            raise ValueError("a bot's command is empty")
+        argv, env = list(words), []
         if any("\0" in word for word in argv):
             raise ValueError("a bot's command cannot hold a NUL character")
+        while (
+            argv[1:] and not _is_program(cwd / argv[0]) and (it := _ASSIGNMENT.fullmatch(argv[0]))
+        ):
+            env.append((it[1], _expand(it[2])))
+            del argv[0]
+        if not argv or not argv[0]:
+            raise ValueError("a bot's command is empty")
+        argv = list(map(_expand, argv))
         sample = argv[0].strip().lower()
         is_a_file = argv[0] != sample and _is_program(cwd / argv[0])
         if sample in sample_bots() and len(argv) == 1 and not is_a_file:
-            return cls(sample, sample=sample)
-        argv[0] = os.path.expanduser(argv[0])  # noqa: PTH111 - Path would drop a leading ./
+            return cls(sample, sample=sample, env=tuple(env))
+        if len(argv) == 1 and _is_submission(folder := cwd.absolute() / argv[0]):
+            return cls(_as_name(folder.resolve().name), folder=str(folder), env=tuple(env))
         if _is_program(cwd / argv[0]):
             argv[0] = str(cwd.absolute() / argv[0])
         # `python bot.py` is better known as `bot`.
         script = next((word for word in argv[1:] if Path(word).suffix in _SCRIPTS), argv[0])
-        return cls(_as_name(Path(script).stem), argv=tuple(argv), cwd=str(cwd.absolute()))
+        name = _as_name(Path(script).stem)
+        return cls(name, argv=tuple(argv), cwd=str(cwd.absolute()), env=tuple(env))
 
     @classmethod
     def _at(cls, target: str, cwd: Path) -> Self:
+        if target.lower().startswith("msgpack:"):
+            return replace(cls._at(target.partition(":")[2].strip(), cwd), msgpack=True)
         if target.lower().startswith("tcp://"):
             address = Address.parse(target[len("tcp://") :])
             return cls(_as_name(str(address)), address=address)
-        if os.path.isfile(cwd / target):  # noqa: PTH113 - Path raises on a name that is too long
+        path = cwd / _expand(target)
+        if os.path.isfile(path) or _is_submission(path):  # noqa: PTH113 - never raises
             return cls.from_words([target], cwd)
         try:
             words = shlex.split(target)
         except ValueError as error:
             raise ValueError(f"cannot read '{shorten(target, 80)}': {str(error).lower()}") from None
         return cls.from_words(words, cwd)
+
+    def _is_installed(self) -> bool:
+        return not self.argv or shutil.which(self.argv[0]) is not None
 
     def program(self) -> Program:
         """All that tells its process from another bot's. Clocks and options are no part of it."""
@@ -136,5 +161,17 @@ def _is_program(path: Path) -> bool:
         return False
 
 
+def _is_submission(path: Path) -> bool:
+    return os.path.isfile(path / "bot.toml")  # noqa: PTH113 - never raises
+
+
+def _expand(word: str) -> str:
+    return os.path.expanduser(word)  # noqa: PTH111 - Path would drop a leading ./
+
+
 def _as_name(text: str) -> str:
+    if not text.isascii():
+        from anyascii import anyascii
+
+        text = anyascii(text)
     return re.sub(r"[^A-Za-z0-9_.-]+", "-", text).strip("-")[:64] or "bot"

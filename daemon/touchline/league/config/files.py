@@ -1,8 +1,7 @@
 """Reading text files as people save them."""
 
-import codecs
+import re
 from collections.abc import Iterator
-from io import TextIOWrapper
 from pathlib import Path
 
 from msgspec import DecodeError, Raw
@@ -11,14 +10,22 @@ from msgspec.json import decode
 from touchline.errors import UserError
 from touchline.store.record import Record
 
+_LINE_END = re.compile(r"\r?\n|\r(?!\Z)")  # A last CR may be half of a CRLF.
+
 
 def read_lines(path: Path) -> Iterator[str]:
-    """A file's lines, whatever its byte-order mark and line ends. Raises UserError."""
+    """A file's lines without their ends, whatever its byte-order mark. Raises UserError."""
+    import webencodings
+
     try:
         with path.open("rb") as raw:
-            wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
             # An older code page matters only in comments; elsewhere U+FFFD gives a clear error.
-            yield from TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", errors="replace")
+            pieces, _ = webencodings.iter_decode(iter(raw.read1, b""), "utf-8")
+            rest = ""
+            for piece in pieces:
+                *lines, rest = _LINE_END.split(f"{rest}{piece}")
+                yield from lines
+            yield rest.removesuffix("\r")
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
 

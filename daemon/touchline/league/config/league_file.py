@@ -1,43 +1,25 @@
-"""Reading a league file, and pointing at the line of whatever is wrong in it."""
+"""A league file: the settings of a match, a table for each bot, and the keys of a league alone."""
 
-import re
-import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from touchline.errors import UserError
-from touchline.players.clock import TimeControl
 from touchline.players.entrant import NAME, NAME_RULE, Entrant
-from touchline_protocol.messages import printable
 
-from .files import read_lines
-from .settings import (
-    BadSetting,
-    League,
-    Settings,
-    count,
-    megabytes,
-    one_of,
-    read_league,
-    read_time,
-    table,
-    text,
-)
+from . import values
+from .bots import BotTerms, read_bot
+from .settings import League, read_league_of
+from .toml_file import read_toml
+from .values import BadSetting, Settings, count, one_of, table, whole
 
 
 def read_league_file(path: Path) -> League:
     """Raises UserError. A file with fewer than two bots is still good as a roster."""
-    # Spaces that come with pasting from a web page mean nothing to TOML.
-    lines = [line.strip().replace("\xa0", " ") for line in read_lines(path)]
-    try:
-        league = _read(tomllib.loads("\n".join(lines)), path.parent)
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: not valid TOML: {printable(str(error))}") from None
-    except BadSetting as error:
-        raise UserError(f"{path}:{_line_of(error.place, lines)}: {printable(str(error))}") from None
-    league = replace(league, db=league.db or path.with_suffix(".db"))
+    league = read_toml(path, partial(_read, folder=path.parent))
+    league = replace(league, title=path.stem, db=league.db or path.with_suffix(".db"))
     if league.db == path:
         raise UserError(f"{path}: a league file cannot be its own database; set db, or rename it")
     return league
@@ -46,76 +28,53 @@ def read_league_file(path: Path) -> League:
 def _read(given: dict[str, Any], folder: Path) -> League:
     settings = Settings(given)
     rounds = settings.get("rounds", count)
-    entries = Settings(bots := settings.get("bots", table) or {}, ("bots",))
-    entrants = []
-    for name, entry in bots.items():
-        with entries.blaming(name):
-            entrants.append(_read_bot(name, table(entry), folder))
-    league = read_league(settings, entrants, folder, rounds and 2 * rounds)
+    tables = settings.get("bots", table) or {}
+    submissions = settings.get("submissions", partial(values.path, folder=folder))
+    with settings.blaming("submissions"):
+        folders = _folders_in(submissions) if submissions else {}
+    entries = {
+        name: Entrant(name, folder=folders[name]) for name in filter(NAME.fullmatch, folders)
+    }
+
+    def read_bots(terms: BotTerms) -> list[Entrant]:
+        bots, place = [], Settings(tables, ("bots",))
+        for name, entry in (tables | {name: tables.get(name, {}) for name in entries}).items():
+            with place.blaming(name):
+                bots.append(read_bot(name, table(entry), folder, terms, entries.get(name)))
+        return bots
+
+    league = read_league_of(settings, read_bots, folder, rounds and 2 * rounds)
+    on_broken = settings.get("on_broken", lambda value: one_of(value, ("refuse", "skip")))
+    misnamed = [name for name in folders if name not in entries]
+    league = replace(
+        _read_knockout(settings, league, folder),
+        submissions=submissions,
+        misnamed=tuple((name, f"a bot's name is {NAME_RULE}") for name in misnamed),
+        on_broken=on_broken or ("skip" if submissions else "refuse"),
+        max_bots=settings.get_or("max_bots", lambda n: whole(n, 0, 10**6), league.max_bots),
+    )
     settings.refuse_the_rest()
     return league
 
 
-def _read_bot(name: str, given: dict[str, Any], folder: Path) -> Entrant:
-    if not NAME.fullmatch(name):
-        raise ValueError(f"a bot's name is {NAME_RULE}")
-    for key, value in given.items():
-        if (
-            isinstance(value, dict)
-            and key.lower() != "env"
-            and value.keys() & {"command", "remote"}
-        ):
-            raise ValueError(f'a name with a dot needs quotes: [bots."{name}.{key}"]')
-    settings = Settings(given, ("bots", name))
-    cwd = settings.get("cwd", lambda value: folder / text(value)) or folder
-    local = settings.get("command", lambda value: _read_command(value, folder, cwd))
-    remote = settings.get("remote", _yes_or_no)
-    env = settings.get("env", _read_env) or ()
-    time = read_time(settings, TimeControl())
-    memory_mb = settings.get("memory_mb", megabytes)
-    settings.refuse_the_rest()
-    if bool(local) == bool(remote):
-        raise ValueError("a bot needs either a command, or remote = true")
-    bot = local or Entrant(name, remote=True)
-    if bot.argv or "cwd" in given:
-        bot = replace(bot, cwd=str(cwd.absolute()))
-    return replace(bot, name=name, env=env, time=time, memory_mb=memory_mb)
+def _read_knockout(settings: Settings, league: League, folder: Path) -> League:
+    given: dict[str, Any] = {
+        "tiebreak": settings.get("tiebreak", lambda value: whole(value, 0, 1000)),
+        "seeding": settings.get("seeding", partial(values.path, folder=folder)),
+        "top": settings.get("top", lambda value: whole(value, 2, 10**6)),
+    }
+    given = {key: value for key, value in given.items() if value is not None}
+    if given and league.format != "knockout":
+        raise BadSetting((next(iter(given)),), 'it goes with format = "knockout"')
+    if league.format == "knockout" and not league.rated:
+        raise BadSetting(("format",), "a knockout cannot be played with a handicap")
+    return replace(league, **given)
 
 
-def _read_command(value: object, folder: Path, cwd: Path) -> Entrant:
-    """A program is looked for beside the league file, and failing that in the bot's `cwd`."""
-
-    def read(base: Path) -> Entrant:
-        if isinstance(value, list):
-            return Entrant.from_words(map(str, value), base)
-        return Entrant.parse(text(value), base)
-
-    bot = read(folder)
-    return read(cwd) if bot.argv and not Path(bot.argv[0]).is_absolute() else bot
-
-
-def _read_env(value: object) -> tuple[tuple[str, str], ...]:
-    env = tuple((name, str(setting)) for name, setting in table(value).items())
-    if any(not name or "=" in name or "\0" in name + setting for name, setting in env):
-        raise ValueError("a variable needs a name without =, and cannot hold a NUL character")
-    return env
-
-
-def _yes_or_no(value: object) -> bool:
-    return one_of(str(value), ("true", "false")) == "true"
-
-
-def _line_of(place: tuple[str, ...], lines: list[str]) -> int:
-    """The line that sets this key, or else the nearest table around it. tomllib keeps no lines."""
-    best, depth = 1, 0
-    header: list[str] = []
-    wanted = [key.lower() for key in place]
-    for number, line in enumerate(lines, 1):
-        if match := re.match(r"\[+([^]]+)]|([^=#]+)=", line):
-            keys = [key.strip(" \t\"'").lower() for key in (match[1] or match[2]).split(".")]
-            if match[1]:
-                header, keys = keys, []
-            path = (header + keys)[: len(wanted)]
-            if path == wanted[: len(path)] and len(path) > depth:
-                best, depth = number, len(path)
-    return best
+def _folders_in(submissions: Path) -> dict[str, str]:
+    """By name. Hidden folders, and those that an archive or Python leaves, are no entries."""
+    try:
+        found = sorted(path for path in submissions.absolute().iterdir() if path.is_dir())
+    except OSError as error:
+        raise ValueError(f"cannot read the folder {submissions}: {error.strerror}") from None
+    return {path.name: str(path) for path in found if not path.name.startswith((".", "__"))}
