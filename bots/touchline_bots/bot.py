@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from itertools import chain
 from random import Random
 from typing import Any, TypeVar
 
 from touchline.games import GAMES, Game
+from touchline.games.registry import BUILT_IN
 
 from .budget import Budget
 from .conversation import Conversation, Decide, Script
+from .option import Option, Value
 from .transport import claim_stdout, is_piped, serve
 
 Preparation = TypeVar("Preparation", bound=Callable[..., object])
@@ -20,11 +23,11 @@ class Bot:
     The kit keeps the game. A function may play and undo on it; what it leaves played is undone.
     """
 
-    def __init__(self, name: str, version: str = "", *, games: str | Iterable[str] = GAMES) -> None:
-        """`games` names the games that the bot plays; it refuses any other."""
-        self._games = games.split() if isinstance(games, str) else list(games)
-        if not self._games or not GAMES.keys() >= set(self._games):
-            raise ValueError(f"games must be some of {', '.join(GAMES)}, not {self._games}")
+    def __init__(
+        self, name: str, version: str = "", *, games: str | Iterable[str] | None = None
+    ) -> None:
+        """`games` names the games that the bot plays; by default, all that are installed."""
+        self._games = None if games is None else _known_games(games)
         # A script that a referee runs may print before `run`. A module that is imported, for its
         # tests say, must leave stdout alone.
         maker = sys._getframe(1).f_globals
@@ -35,6 +38,8 @@ class Bot:
         self.random = Random()
         """Seeded by the referee for each game, so that `--seed` reproduces a match."""
         self._budget = Budget()
+        self._options: dict[str, Option[Any]] = {}
+        self._info: dict[str, object] = {}
         self._move: Decide | None = None
         self._phases: dict[str, Decide] = {}
         self._start: list[Callable[[], object]] = []
@@ -50,6 +55,44 @@ class Bot:
         """Whether the game has a time control. Without one, fixed work makes it reproducible."""
         return self._budget.timed
 
+    def option(
+        self, name: str, default: Value, *, min: float | None = None, max: float | None = None
+    ) -> Option[Value]:
+        """Declare an option of its default's type: `depth = bot.option("depth", 3, min=1, max=9)`.
+
+        Users set it with `--option` or in a league file, and `depth.value` is what they set.
+        """
+        if name in self._options:
+            raise ValueError(f"the option {name} is declared twice")
+        option = self._options[name] = Option(name, default, min, max)
+        return option
+
+    def info(
+        self,
+        *,
+        win: float | None = None,
+        lead: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        pv: Iterable[str] | None = None,
+        comment: str | None = None,
+    ) -> None:
+        """Say what the bot thinks of the move that it is choosing. A later call adds or replaces.
+
+        `win` is its own chance, from 0 to 1, and `lead` its own lead in the count. `pv` is the line
+        that it expects, starting with this move.
+        """
+        # The conversions take numpy's numbers too, which neither wire format would.
+        given = {
+            "win": None if win is None else float(win),
+            "lead": None if lead is None else float(lead),
+            "depth": None if depth is None else int(depth),
+            "nodes": None if nodes is None else int(nodes),
+            "pv": None if pv is None else pv.split() if isinstance(pv, str) else [*map(str, pv)],
+            "comment": None if comment is None else str(comment),
+        }
+        self._info |= {key: value for key, value in given.items() if value is not None}
+
     def move(self, function: Decide) -> Decide:
         """Register the function that chooses each move on the board."""
         self._move = function
@@ -62,9 +105,8 @@ class Bot:
         """
         if not phases or not all(isinstance(phase, str) for phase in phases):
             raise TypeError('name the phases, as in @bot.phase("offer")')
-        known = sorted({phase for game in GAMES.values() for phase in game.phases})
-        if unknown := [phase for phase in phases if phase not in known]:
-            raise ValueError(f"there is no phase {unknown[0]!r}; choose from {', '.join(known)}")
+        for phase in phases:
+            _check_phase(phase)
 
         def register(function: Decide) -> Decide:
             self._phases |= dict.fromkeys(phases, function)
@@ -96,7 +138,14 @@ class Bot:
         for prepare in self._start:
             prepare()
         script = Script(
-            self.name, self.version, self._games, bool(self._phases), self._set_up, self._decide
+            name=self.name,
+            version=self.version,
+            games=self._games,
+            all_phases=bool(self._phases),
+            options=self._options,
+            info=self._info,
+            set_up=self._set_up,
+            decide=self._decide,
         )
         serve(
             Conversation(script, self.random, self._budget), None if listen is None else str(listen)
@@ -107,3 +156,20 @@ class Bot:
             return function(game)
         assert self._move
         return game.default_decision() or self._move(game)
+
+
+def _known_games(games: str | Iterable[str]) -> list[str]:
+    names = games.split() if isinstance(games, str) else list(games)
+    if not names or not all(name in GAMES for name in names):
+        causes = [cause for name, cause in GAMES.problems().items() if name in names]
+        raise ValueError(
+            "; ".join(causes) or f"games must be some of {', '.join(GAMES)}, not {names}"
+        )
+    return names
+
+
+def _check_phase(phase: str) -> None:
+    # Ours come first, so that a bot for them need not wait for other packages' games to load.
+    if not any(phase in GAMES[name].phases for name in chain(BUILT_IN, GAMES)):
+        known = sorted({phase for game in GAMES.values() for phase in game.phases})
+        raise ValueError(f"there is no phase {phase!r}; choose from {', '.join(known)}")

@@ -12,6 +12,8 @@ _MOVES_AHEAD = 50
 
 
 class Budget:
+    """The time for the move in hand, from the last that the referee said of the clock."""
+
     def __init__(self) -> None:
         self.timed = False
         self._share = _UNTIMED_SECONDS
@@ -47,9 +49,7 @@ class Budget:
             self._ceiling = limit
 
     def start(self, game: Game) -> None:
-        share = min(self._share, self._ceiling)
-        if game.phase == "handicap":  # Its placements are one turn, with one limit.
-            share /= max(1, int(game.rules["handicap"]) - len(game.history))
+        share = min(self._share, self._ceiling) / game.moves_left_in_turn
         self._deadline = monotonic() + share * _SAFE_SHARE - _OVERHEAD
 
     def _spread(self, left: float) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from touchline.games import (
     DEFAULT_GAME,
     BadOption,
+    CannotUndo,
     Game,
     GameError,
     IllegalMove,
@@ -14,15 +15,20 @@ from touchline.games import (
     new_game,
     parse_who,
 )
+from touchline.games.errors import quote, suggest
 from touchline_protocol.commands import CommandTable, number, whole_number
 from touchline_protocol.messages import Failure, Lines, Request
 
 from .budget import Budget
+from .option import Option
 
 # The argument is Any so that a bot for one game can annotate its function with that game's class.
 Decide = Callable[[Any], str]
 
 commands: CommandTable["Conversation"] = CommandTable()
+
+RUNS_THE_BOT = frozenset({"genmove", "reg_genmove", "game", "boardsize", "clear_board", "komi"})
+"""The commands that call the author's functions, and so may hang or crash."""
 
 
 class Script(NamedTuple):
@@ -30,19 +36,28 @@ class Script(NamedTuple):
 
     name: str
     version: str
-    games: list[str]
+    games: list[str] | None
+    """None for any game."""
     all_phases: bool
+    options: dict[str, Option[Any]]
+    info: dict[str, object]
+    """Where `bot.info` puts what it is told."""
     set_up: list[Callable[[Any], object]]
     decide: Decide
 
 
 class Conversation:
+    """Answers one referee's requests, and keeps the game that they describe."""
+
     def __init__(self, script: Script, random: Random, budget: Budget) -> None:
         self._script = script
         self._random = random
         self._budget = budget
-        self._known = Lines([*commands.names(), *["all_phases"] * script.all_phases])
-        self._description = DEFAULT_GAME if DEFAULT_GAME in script.games else script.games[0]
+        unlisted = () if script.options else ("options", "set_option")
+        self._known = Lines(name for name in commands.names() if name not in unlisted)
+        self._known += ["all_phases"] * script.all_phases
+        games = script.games or [DEFAULT_GAME]
+        self._description = DEFAULT_GAME if DEFAULT_GAME in games else games[0]
         self._changed: dict[str, int] = {}
         self._game: Game = new_game(self._description)
         self.finished = False
@@ -56,12 +71,14 @@ class Conversation:
             raise Failure("illegal move", str(error)) from None
         except (BadOption, UnknownGame) as error:
             raise Failure("unacceptable option", str(error)) from None
+        except CannotUndo as error:
+            raise Failure("cannot undo", str(error)) from None
         except GameError as error:
             raise Failure("syntax error", str(error)) from None
 
     def _restart(self, description: str, changed: dict[str, int]) -> None:
         game, script = new_game(description, **changed), self._script
-        if game.name not in script.games:
+        if script.games and game.name not in script.games:
             cause = f"{script.name} plays only {' and '.join(script.games)}"
             raise Failure("unacceptable option", cause)
         for prepare in script.set_up:
@@ -87,6 +104,23 @@ class Conversation:
     @commands.add("known_command COMMAND")
     def known_command(self, command: str) -> bool:
         return command.lower() in self._known
+
+    @commands.add("options")
+    def options(self) -> str:
+        import json
+
+        return json.dumps([option.declaration() for option in self._script.options.values()])
+
+    @commands.add("set_option NAME [VALUE...]")
+    def set_option(self, name: str, *words: str) -> None:
+        options = self._script.options
+        if name not in options:
+            hint = suggest(name, list(options)) if options else "this bot has none"
+            raise Failure("unacceptable option", f"there is no option {quote(name)}; {hint}")
+        try:
+            options[name].set(" ".join(words))
+        except ValueError as error:
+            raise Failure("unacceptable option", str(error)) from None
 
     @commands.add("game NAME [KEY=VALUE...]")
     def game(self, *words: str) -> None:
@@ -130,16 +164,33 @@ class Conversation:
     def play(self, who: str, move: str) -> None:
         self._game.play(move, parse_who(who))
 
+    @commands.add("undo")
+    def undo(self) -> None:
+        self._game.undo()
+
     @commands.add("genmove WHO")
     def genmove(self, who: str) -> str:
-        game = self._game
-        game.check_turn(parse_who(who))
-        self._budget.start(game)
-        move = str(_lend(game, self._script.decide)).strip()
+        move = self.reg_genmove(who)
         try:
-            return game.play(move)
+            return self._game.play(move)
         except GameError:
             return move  # The referee rules on it, and tells the author what was wrong.
+
+    @commands.add("reg_genmove WHO")
+    def reg_genmove(self, who: str) -> str:
+        game = self._game
+        game.check_turn(parse_who(who))
+        self._script.info.clear()
+        self._budget.start(game)
+        return str(_lend(game, self._script.decide)).strip()
+
+    @commands.add("move_info")
+    def move_info(self) -> dict[str, object] | None:
+        return self._script.info or None
+
+    @commands.add("legal_moves")
+    def legal_moves(self) -> list[str]:
+        return self._game.legal_moves()
 
     @commands.add("showboard")
     def showboard(self) -> str:

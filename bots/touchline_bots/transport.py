@@ -11,7 +11,7 @@ from typing import BinaryIO
 from touchline_protocol.codec import answerer
 from touchline_protocol.messages import Failure
 
-from .conversation import Conversation
+from .conversation import RUNS_THE_BOT, Conversation
 
 _CHUNK = 1 << 16
 
@@ -50,6 +50,8 @@ def _converse(conversation: Conversation, receive: Callable[[], bytes], replies:
     codec = answerer(data)
     while True:
         for request in codec.read(data):
+            if request.command in RUNS_THE_BOT:
+                replies.flush()  # The referee blames the first request that has no reply.
             try:
                 replies.write(codec.succeed(request, conversation.answer(request)))
             except Failure as failure:

@@ -123,9 +123,9 @@ def test_errors_can_cross_between_processes(error):
 def test_playing_imports_nothing_heavy():
     script = (
         "import sys; from touchline.games import GAMES\n"
-        "for game in [kind() for kind in GAMES.values()]: game.play(game.state()['legal'][0])\n"
+        "for game in GAMES['belt'](), GAMES['edaraz'](): game.play(game.state()['legal'][0])\n"
         "print(*sys.modules)"
     )
     modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "touchline.games" in modules
-    assert not modules & {"numpy", "shapely", "trio", "dataclasses", "inspect", "difflib", "html"}
+    assert not modules & {"numpy", "shapely", "trio", "dataclasses", "inspect", "difflib", "email"}

@@ -4,7 +4,6 @@ To redraw the diagrams: python -m tests.games.test_rule_books
 """
 
 import re
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -38,10 +37,10 @@ def play(example):
 
 def diagrams(name):
     """Play every example, and return the picture for each path."""
-    draw = import_module(f"touchline.games.{name}.drawing").draw_svg
+
     games = [(example, play(example)) for example in EXAMPLE.finditer(book(name))]
     return {
-        SEEDS / e["diagram"]: draw(game, e["explain"]) + "\n" for e, game in games if e["diagram"]
+        SEEDS / e["diagram"]: game.svg(e["explain"]) + "\n" for e, game in games if e["diagram"]
     }
 
 

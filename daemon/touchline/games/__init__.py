@@ -7,22 +7,19 @@
 ('white', (18.5, 0.0))
 """
 
-from .belt import Belt
-from .edaraz import Edaraz
-from .errors import (
-    BadOption,
-    CannotUndo,
-    GameError,
-    IllegalMove,
-    MalformedMove,
-    UnknownGame,
-    quote,
-    suggest,
-)
+from typing import TYPE_CHECKING
+
+from .errors import BadOption, CannotUndo, GameError, IllegalMove, MalformedMove, UnknownGame
 from .game import Game
-from .options import parse_description
+from .move import Move
+from .options import Options, Variation, parse_description
 from .outcome import Outcome
 from .players import opponent, parse_who
+from .registry import Registry
+
+if TYPE_CHECKING:
+    from .belt import Belt
+    from .edaraz import Edaraz
 
 __all__ = [
     "DEFAULT_GAME",
@@ -35,15 +32,18 @@ __all__ = [
     "GameError",
     "IllegalMove",
     "MalformedMove",
+    "Move",
+    "Options",
     "Outcome",
     "UnknownGame",
+    "Variation",
     "new_game",
     "opponent",
     "parse_description",
     "parse_who",
 ]
 
-GAMES: dict[str, type[Game]] = {Belt.name: Belt, Edaraz.name: Edaraz}
+GAMES = Registry()
 DEFAULT_GAME = "edaraz"
 
 
@@ -53,6 +53,13 @@ def new_game(description: str = DEFAULT_GAME, /, **options: int | str) -> Game:
     A keyword overrides the description, and an option that neither names takes its default.
     """
     name, described = parse_description(description)
-    if name not in GAMES:
-        raise UnknownGame(f"there is no game {quote(name)}; {suggest(name, sorted(GAMES))}")
-    return GAMES[name](**{**described, **options})
+    return GAMES.load(name)(**{**described, **options})
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> type[Game]:
+        """`Belt` and `Edaraz`, which like any game are imported when first named."""
+        if name not in ("Belt", "Edaraz"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return GAMES[name.lower()]

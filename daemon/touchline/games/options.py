@@ -1,13 +1,31 @@
 """Reading a game's description: its name, then `KEY=VALUE` words."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
 
 from .errors import BadOption, UnknownGame, quote, suggest
 from .numerals import read_integer
 
 Rules = Mapping[str, int | str]
+Choices = Mapping[str, range | tuple[str, ...]]
 
 _HIGHEST_LIMIT = 1_000_000_000
+
+
+class Variation(NamedTuple):
+    """A short game that reaches one of the rarer rules, for `check` and `check-game` to play."""
+
+    title: str
+    turns: int
+    """The game's `limit`."""
+    options: Rules = MappingProxyType({})
+    first: bool = True
+    """Whether the bot under test is the first player."""
+    wish: str | None = None
+    """A move for its opponent to make as soon as it can."""
+    all_phases: bool = False
+    """Whether it is only for a bot that lists `all_phases`."""
 
 
 def parse_description(text: str) -> tuple[str, dict[str, str]]:
@@ -31,7 +49,8 @@ class Options:
 
     def __init__(self, given: Mapping[str, int | str]) -> None:
         self._given = {key.lower(): value for key, value in given.items()}
-        self._rules: dict[str, int | str] = {}
+        self.rules: dict[str, int | str] = {}
+        self.choices: dict[str, range | tuple[str, ...]] = {}
 
     def number(self, key: str, default: int, lowest: int, highest: int) -> int:
         """Read a whole number."""
@@ -40,7 +59,7 @@ class Options:
         if value is None or not lowest <= value <= highest:
             allowed = f"a whole number from {lowest} to {highest}"
             raise BadOption(key, f"{key} must be {allowed}, not {_show(given)}")
-        self._rules[key] = value
+        self.rules[key], self.choices[key] = value, range(lowest, highest + 1)
         return value
 
     def word(self, key: str, default: str, *others: str) -> str:
@@ -49,17 +68,17 @@ class Options:
         allowed = (default, *others)
         if not isinstance(given, str) or given.lower() not in allowed:
             raise BadOption(key, f"{key} must be {' or '.join(allowed)}, not {_show(given)}")
-        self._rules[key] = value = given.lower()
-        return value
+        self.rules[key], self.choices[key] = given.lower(), allowed
+        return given.lower()
 
-    def finish(self, game: str) -> Rules:
+    def finish(self, game: str) -> int:
         """Read `limit`, which every game has, and refuse whatever is left."""
-        self.number("limit", 0, 0, _HIGHEST_LIMIT)
+        limit = self.number("limit", 0, 0, _HIGHEST_LIMIT)
         for key in self._given:
-            if key not in self._rules:
-                hint = suggest(key, list(self._rules))
+            if key not in self.rules:
+                hint = suggest(key, list(self.rules))
                 raise BadOption(key, f"{game} has no option {quote(key)}; {hint}")
-        return self._rules
+        return limit
 
 
 def _show(given: int | str) -> str:

@@ -4,20 +4,43 @@ from typing import NamedTuple
 
 from .errors import MalformedMove, quote, suggest
 from .numerals import read_thousandths
+from .players import opponent
 
 # What follows `B+` or `W+`, for the reasons that need no count.
 _MARKS = {
     "no-action": "",
     "resign": "R",
+    "adjudicated": "R",
     "time": "T",
     "illegal": "F",
     "protocol": "F",
     "crash": "F",
 }
+FORFEITS = ("time", "illegal", "protocol", "crash")
+"""The reasons that are a bot's fault."""
 _COUNTED = ("agreed", "limit")
-_REASONS = (*_MARKS, *_COUNTED, "aborted")
+REASONS = (*_MARKS, *_COUNTED, "aborted")
+"""Those that every game has. Any other is a game's own."""
 _WINNERS = {"B+": "black", "W+": "white"}
 _BEATEN_BY = {"black": "W+", "white": "B+", "first": "W+", "second": "B+"}
+
+# Each reason by itself, and as the end of a sentence about the loser.
+_WORDS = {
+    "no-action": ("no move left", "had no move left"),
+    "resign": ("resignation", "resigned"),
+    "adjudicated": ("adjudication", ""),
+    "time": ("out of time", "ran out of time"),
+    "illegal": ("illegal move", "made an illegal move"),
+    "protocol": ("protocol error", "broke the protocol"),
+    "crash": ("crash", "crashed"),
+    "agreed": ("agreed count", ""),
+    "limit": ("turn limit", ""),
+}
+
+
+def describe_reason(reason: str) -> str:
+    """`time` as `out of time`."""
+    return _WORDS[reason][0] if reason in _WORDS else reason.replace("-", " ")
 
 
 class Outcome(NamedTuple):
@@ -31,9 +54,37 @@ class Outcome(NamedTuple):
         """The winning colour, or None in a drawn or void game."""
         return _WINNERS.get(self.result[:2])
 
+    @property
+    def margin(self) -> float | None:
+        """By how much the count was won: 0 in a draw, and None if there was no count."""
+        thousandths = 0 if self.result == "0" else read_thousandths(self.result[2:])
+        return None if thousandths is None else thousandths / 1000
+
+    def describe(self, black: str = "Black", white: str = "White") -> str:
+        """In a player's words, with no full stop: `White won: Black ran out of time`."""
+        why = describe_reason(self.reason)
+        if self.winner is None:
+            return f"{'Drawn' if self.result == '0' else 'No result'} ({why})"
+        winner, loser = (black, white) if self.winner == "black" else (white, black)
+        if self.margin:
+            return f"{winner} won by {self.result[2:]} ({why})"
+        if deed := _WORDS.get(self.reason, ("", ""))[1]:
+            return f"{winner} won: {loser} {deed}"
+        return f"{winner} won by {why}"
+
+    @classmethod
+    def win(cls, winner_colour: str, reason: str) -> "Outcome":
+        """A win without a count, for a game's own reason, such as `connection`."""
+        return cls(_BEATEN_BY[opponent(winner_colour)] + _MARKS.get(reason, ""), reason)
+
+    @classmethod
+    def draw(cls, reason: str) -> "Outcome":
+        """A draw, for a game's own reason, such as `repetition`."""
+        return cls("0", reason)
+
     @classmethod
     def forfeit(cls, loser_colour: str, reason: str) -> "Outcome":
-        """A loss without a count: `resign`, `time`, `illegal`, `protocol`, `crash`, `no-action`.
+        """A loss without a count: `resign`, `adjudicated`, `no-action` or one of `FORFEITS`.
 
         Until sides are chosen, `first` counts as Black.
         """
@@ -41,7 +92,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def by_count(cls, black: float, white: float, reason: str) -> "Outcome":
-        """A win for the higher score, or a draw: `agreed` or `limit`."""
+        """A win for the higher score, or a draw: `agreed`, `limit` or a game's own reason."""
         if black == white:
             return cls("0", reason)
         margin = f"{abs(black - white):.1f}".removesuffix(".0")
@@ -51,8 +102,8 @@ class Outcome(NamedTuple):
     def parse(cls, result: str, reason: str) -> "Outcome":
         """Read a result and a reason that go together, in any letter case."""
         text, reason = result.upper(), reason.lower()
-        if reason not in _REASONS:
-            raise MalformedMove(f"{quote(reason)} is not a reason; {suggest(reason, _REASONS)}")
+        if reason not in REASONS:
+            raise MalformedMove(f"{quote(reason)} is not a reason; {suggest(reason, REASONS)}")
         if reason in _COUNTED:
             if text == "0":
                 return cls(text, reason)

@@ -4,10 +4,11 @@ A picture is meant to be pasted into a page, any number of times. So it has no i
 scripts, and its colours are presentation attributes, which any CSS rule overrides.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
+from typing import ClassVar, NamedTuple, Protocol
 
-from .game import Game
+from .options import Rules
 
 Attributes = dict[str, float | str]
 
@@ -22,6 +23,28 @@ ACCENT = "#c8371f"
 FILL = {"black": "#1f2024", "white": "#ffffff"}
 
 _SIDE, _HEAD, _FOOT = 36, 58, 76
+_GLYPH_WIDTH = 0.61  # of a monospaced font's size
+
+
+class Framed(Protocol):
+    """What the frame shows of a game."""
+
+    name: ClassVar[str]
+    rules: Rules
+
+    @property
+    def caption(self) -> str: ...
+    @property
+    def keeps_score(self) -> bool: ...
+    def score(self) -> tuple[float, float]: ...
+
+
+class Drawing(NamedTuple):
+    """What goes inside the frame."""
+
+    height: float
+    board: Iterable[str]
+    footer: Iterable[str]
 
 
 def tag(name: str, kind: str, *children: str, **attributes: float | str) -> str:
@@ -49,7 +72,7 @@ def disc(kind: str, colour: str, x: float, y: float, r: float, **attributes: flo
     return tag("circle", f"{kind} {colour}", cx=x, cy=y, r=r, **attributes, **look)
 
 
-def frame(game: Game, height: float, board: Iterable[str], footer: Iterable[str]) -> str:
+def frame(game: Framed, height: float, board: Iterable[str], footer: Iterable[str] = ()) -> str:
     """The whole picture. `footer` goes between the scores, with its origin in the middle."""
     black, white = game.score()
     box = {"width": WIDTH + 2 * _SIDE, "height": round(height) + _HEAD + _FOOT}
@@ -59,11 +82,13 @@ def frame(game: Game, height: float, board: Iterable[str], footer: Iterable[str]
         disc("key", "white", WIDTH / 2 - 10, 0, 10),
         label("score white", f"White {white:g}", WIDTH / 2 - 28, 0, text_anchor="end"),
     ]
+    footer = [*(scores if game.keeps_score else ()), *footer]
+    size: Attributes = {"data_size": game.rules["size"]} if "size" in game.rules else {}
     parts = [
         tag("rect", "paper", x=-_SIDE, y=-_HEAD, **box, rx=12, fill=PAPER),
         label("caption", game.caption, WIDTH / 2, 26 - _HEAD, font_size=19, font_weight=600),
         *board,
-        group("footer", [*scores, *footer], transform=f"translate({WIDTH // 2} {height + 48:.0f})"),
+        group("footer", footer, transform=f"translate({WIDTH // 2} {height + 48:.0f})"),
     ]
     return tag(
         "svg",
@@ -75,9 +100,22 @@ def frame(game: Game, height: float, board: Iterable[str], footer: Iterable[str]
         **box,
         role="img",
         aria_label=game.caption,
-        data_size=game.rules["size"],
+        **size,
         font_family="system-ui, sans-serif",
         font_size=16,
         text_anchor="middle",
         fill=INK,
     )
+
+
+def frame_text(game: Framed, lines: Sequence[str]) -> str:
+    """The picture of a game that draws its board only as text."""
+    columns = max(map(len, lines), default=1)
+    size = min(28, WIDTH / (_GLYPH_WIDTH * columns))
+    left = (WIDTH - columns * _GLYPH_WIDTH * size) / 2
+    rows = (
+        label("row", line.replace(" ", "\N{NO-BREAK SPACE}"), left, 1.3 * size * (n + 0.5))
+        for n, line in enumerate(lines)
+    )
+    text = group("text", rows, font_family="monospace", font_size=size, text_anchor="start")
+    return frame(game, 1.3 * size * len(lines), [text])

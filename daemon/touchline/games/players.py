@@ -2,6 +2,8 @@
 
 from .errors import MalformedMove, quote
 
+COLOURS = ("black", "white")
+
 _OPPONENTS = {"black": "white", "white": "black", "first": "second", "second": "first"}
 _SPELLINGS = {"b": "black", "w": "white"} | {who: who for who in _OPPONENTS}
 

@@ -27,6 +27,9 @@ class Board:
         twin._squares = self._squares.copy()
         return twin
 
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
+
     def put(self, point: Point, colour: str) -> None:
         self.colours[point] = colour
         self.counts[colour] += 1

@@ -1,13 +1,14 @@
 """A Belt board as text and as a picture."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ..picture import ACCENT, FAINT_INK, WIDTH, WOOD, Attributes, disc, frame, group, label, tag
-from .game import Belt
-from .geometry import DIAMETER, format_point, in_range, parse_point, touches_grey
-from .notation import parse_turn
+from ..picture import ACCENT, FAINT_INK, WIDTH, WOOD, Attributes, Drawing, disc, group, label, tag
+from ..players import COLOURS
+from .board import Board
+from .geometry import DIAMETER, Point, format_point, in_range, touches_grey
+from .notation import Step
 
-_COLOURS = ("black", "white")
 _GREY = "#8d8f94"
 _GREY_BAND = "#cdc9c0"
 _BELT = "#1f7fe0"
@@ -18,54 +19,64 @@ _RANGE = "#0b7a5c"
 _COLUMNS, _ROWS = 4, 2
 
 
-def draw_text(game: Belt) -> str:
+class Position(NamedTuple):
+    """All that a drawing shows."""
+
+    board: Board
+    supply: int
+    last_turn: tuple[Step, ...]
+
+
+def draw_text(position: Position) -> list[str]:
     """Black is `X` and White `O`, in brackets if belted. Dots mark the even coordinates."""
-    size, belted = game.size, set(game.belted)
+    board = position.board
+    size, belted = board.size, set(board.belted())
     rows = [[" "] * (size * _COLUMNS + 1) for _ in range(size * _ROWS)]
     for y in range(2, size, 2):
         for x in range(2, size, 2):
             rows[y * _ROWS][x * _COLUMNS] = "."
-    for colour, letter in zip(_COLOURS, "XO", strict=True):
-        for piece in game.pieces(colour):
-            x, y = parse_point(piece)
+    for colour, letter in zip(COLOURS, "XO", strict=True):
+        for piece in board.pieces(colour):
+            x, y = piece
             row = rows[(y * _ROWS + DIAMETER // 2) // DIAMETER]
             column = (x * _COLUMNS + DIAMETER // 2) // DIAMETER
             row[column - 1 : column + 2] = f"({letter})" if piece in belted else f" {letter} "
 
     rim = f"  +{'-' * (size * _COLUMNS - 1)}+"
-    lines = [game.caption, rim]
+    lines = [rim]
     for n in range(size * _ROWS - 1, 0, -1):
         lines.append(f"{'' if n % _ROWS else n // _ROWS:>2}|{''.join(rows[n][1:-1])}|")
-    black, white = game.score()
-    lines += [
+    black, white = board.counts["black"], board.counts["white"]
+    return [
+        *lines,
         rim,
         "  0" + "".join(f"{x:>{_COLUMNS}}" for x in range(1, size + 1)),
-        f"X black {black:g}   O white {white:g}   supply {game.supply}   ( ) belted",
+        f"X black {black:g}   O white {white:g}   supply {position.supply}   ( ) belted",
     ]
-    return "\n".join(lines)
 
 
-def draw_svg(game: Belt, explain: str | None = None) -> str:
+def draw_svg(position: Position, explain: Point | None) -> Drawing:
     """The picture, with the range of the piece on `explain` and its links, if that is given.
 
     `rect.board` is exactly the board. A click at the fractions (u, v) of its box, from the top
     left, is the point `u * size, (1 - v) * size`; the root has `data-size`. A piece is a `g` of the
     classes `piece`, `black` or `white`, and perhaps `belted` and `last`, and carries `data-point`.
     """
-    unit = WIDTH / game.size
+    board = position.board
+    unit = WIDTH / board.size
     inner = {"x": unit, "y": unit, "width": WIDTH - 2 * unit, "height": WIDTH - 2 * unit}
     whole = {"x": 0, "y": 0, "width": WIDTH, "height": WIDTH}
     rim = {"x": -2.5, "y": -2.5, "width": WIDTH + 5, "height": WIDTH + 5}
-    board = [
+    parts = [
         tag("rect", "grey-rim", **rim, rx=2, fill="none", stroke=_GREY, stroke_width=5),
         tag("rect", "board grey-band", **whole, fill=_GREY_BAND),
         tag("rect", "inner", **inner, fill=WOOD, stroke=_GREY, stroke_dasharray="5 4"),
-        group("coordinates", _coordinates(game.size), fill=FAINT_INK, font_size=13),
-        group("pieces", _pieces(game)),
-        group("moves", _lifted(game), fill="none", stroke=ACCENT, stroke_width=unit / 24),
+        group("coordinates", _coordinates(board.size), fill=FAINT_INK, font_size=13),
+        group("pieces", _pieces(position)),
+        group("moves", _lifted(position), fill="none", stroke=ACCENT, stroke_width=unit / 24),
         group(
             "range",
-            _range(game, explain) if explain else (),
+            _range(board, explain) if explain else (),
             fill="none",
             stroke=_RANGE,
             stroke_width=unit / 28,
@@ -74,27 +85,27 @@ def draw_svg(game: Belt, explain: str | None = None) -> str:
     ]
     footer = [
         tag("rect", "supply", x=-122, y=-17, width=244, height=34, rx=17, fill=WOOD),
-        label("supply", f"Supply {game.supply}", -56, 0),
+        label("supply", f"Supply {position.supply}", -56, 0),
         _belt_mark(30, 0, 15),
         label("key", "belted", 48, 0, text_anchor="start"),
     ]
-    return frame(game, WIDTH + 4, board, footer)
+    return Drawing(WIDTH + 4, parts, footer)
 
 
-def draw_hint(game: Belt, piece: str) -> str:
+def draw_hint(board: Board, piece: Point) -> str:
     """The range of a piece, its neighbours and their links, to lay over the picture."""
-    if format_point(parse_point(piece)) not in game.pieces("black") + game.pieces("white"):
+    if piece not in board.colours:
         return ""
-    unit = WIDTH / game.size
-    centres = (_place(game, neighbour) for neighbour in game.neighbours(piece))
+    unit = WIDTH / board.size
+    centres = (_place(board, neighbour) for neighbour in sorted(board.neighbours(piece)))
     rings = (tag("circle", "neighbour", cx=x, cy=y, r=unit / 2) for x, y in centres)
-    parts = [*_range(game, piece), *rings]
+    parts = [*_range(board, piece), *rings]
     return group("hint", parts, fill="none", stroke=_RANGE, stroke_width=unit / 16)
 
 
-def _place(game: Belt, point: str) -> tuple[float, float]:
-    x, y = parse_point(point)
-    scale = WIDTH / (game.size * DIAMETER)
+def _place(board: Board, point: Point) -> tuple[float, float]:
+    x, y = point
+    scale = WIDTH / (board.size * DIAMETER)
     return x * scale, WIDTH - y * scale
 
 
@@ -105,21 +116,13 @@ def _coordinates(size: int) -> Iterator[str]:
         yield label("coordinate", str(n), -11, WIDTH - along, text_anchor="end")
 
 
-def _last_turn(game: Belt) -> tuple[list[str], list[str]]:
-    """Where the last turn took pieces from, and where it put them."""
-    relocations = parse_turn(game.history[-1].partition(" ")[2])[1] if game.history else []
-    return (
-        [format_point(source) for source, _ in relocations if source],
-        [format_point(target) for _, target in relocations if target],
-    )
-
-
-def _pieces(game: Belt) -> Iterator[str]:
-    radius = WIDTH / game.size / 2
-    belted, (_, fresh) = set(game.belted), _last_turn(game)
-    for colour in _COLOURS:
-        for piece in game.pieces(colour):
-            x, y = _place(game, piece)
+def _pieces(position: Position) -> Iterator[str]:
+    board = position.board
+    radius = WIDTH / board.size / 2
+    belted, fresh = set(board.belted()), [target for _, target, _ in position.last_turn]
+    for colour in COLOURS:
+        for piece in board.pieces(colour):
+            x, y = _place(board, piece)
             kind = f"piece {colour}"
             parts = [
                 disc("face", colour, x, y, radius - 0.5),
@@ -132,7 +135,7 @@ def _pieces(game: Belt) -> Iterator[str]:
                 kind += " last"
                 ring: Attributes = {"fill": "none", "stroke": ACCENT, "stroke_width": radius / 6}
                 parts.append(tag("circle", "last-mark", cx=x, cy=y, r=radius / 3, **ring))
-            yield tag("g", kind, *parts, data_point=piece)
+            yield tag("g", kind, *parts, data_point=format_point(piece))
 
 
 def _belt_mark(x: float, y: float, radius: float) -> str:
@@ -143,32 +146,29 @@ def _belt_mark(x: float, y: float, radius: float) -> str:
     return tag("circle", "belt", cx=x, cy=y, r=r, **look, stroke_dasharray=links)
 
 
-def _lifted(game: Belt) -> Iterator[str]:
+def _lifted(position: Position) -> Iterator[str]:
     """The outline of each piece that the last turn took away."""
-    radius = WIDTH / game.size / 2
-    sources, targets = _last_turn(game)
-    for source in sources:
-        if source not in targets:
-            x, y = _place(game, source)
+    board = position.board
+    radius = WIDTH / board.size / 2
+    targets = [target for _, target, _ in position.last_turn]
+    for source, _, _ in position.last_turn:
+        if source and source not in targets:
+            x, y = _place(board, source)
             dots = f"{radius / 6:.2f}"
             yield tag("circle", "lifted", cx=x, cy=y, r=0.9 * radius, stroke_dasharray=dots)
 
 
-def _range(game: Belt, piece: str) -> Iterator[str]:
+def _range(board: Board, piece: Point) -> Iterator[str]:
     """A piece's range, and a line between each two pieces in it that are in range of each other."""
-    unit = WIDTH / game.size
-    x, y = _place(game, piece)
+    unit = WIDTH / board.size
+    x, y = _place(board, piece)
     yield tag("circle", "reach", cx=x, cy=y, r=1.5 * unit, fill=_RANGE, fill_opacity=0.07)
-    members = game.neighbours(piece)
-    grey = touches_grey(parse_point(piece), game.size)
+    members = sorted(board.neighbours(piece))
+    grey = touches_grey(piece, board.size)
     for index, member in enumerate(members):
-        x, y = _place(game, member)
-        ends = [
-            _place(game, other)
-            for other in members[:index]
-            if in_range(parse_point(member), parse_point(other))
-        ]
-        if grey and touches_grey(parse_point(member), game.size):
+        x, y = _place(board, member)
+        ends = [_place(board, other) for other in members[:index] if in_range(member, other)]
+        if grey and touches_grey(member, board.size):
             sides = [(x, (0, y)), (WIDTH - x, (WIDTH, y)), (y, (x, 0)), (WIDTH - y, (x, WIDTH))]
             ends.append(min(sides)[1])
         for x2, y2 in ends:

@@ -1,17 +1,17 @@
 """The course of a game of Belt: who may take what, the supply and the end."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import IllegalMove
 from ..game import Game
 from ..options import Options, Rules
+from ..picture import frame
+from . import drawing
 from .board import Board
-from .geometry import DIAMETER, Point, format_point, free_region, on_board, parse_point
+from .geometry import DIAMETER, Point, format_point, free_region, images, on_board, parse_point
 from .menu import build_menu
-from .notation import Relocation, parse_turn
-
-# A relocation that was made, and the colour that the piece had on the board before it.
-Step = tuple[Point | None, Point | None, str]
+from .notation import Relocation, Step, describe_turn, parse_turn
 
 
 class Belt(Game):
@@ -22,32 +22,25 @@ class Belt(Game):
     """
 
     name = "belt"
+    lists_all_moves = False
 
     size: int
     """The side of the board, in piece diameters."""
     supply: int
     """How many pieces are off the board."""
 
-    def _read_options(self, options: Options) -> None:
-        size = options.number("size", 19, 4, 40)
-        options.number("pieces", 152 * size**2 // 361, 1, 700)
-        options.word("recolor", "on", "off")
-
-    def _set_up(self) -> None:
-        self.size = int(self.rules["size"])
-        self.supply = int(self.rules["pieces"])
-        self._recolor = self.rules["recolor"] == "on"
+    def set_up(self, options: Options) -> None:
+        self.size = options.number("size", 19, 4, 40)
+        self.supply = options.number("pieces", 152 * self.size**2 // 361, 1, 700)
+        self._recolor = options.word("recolor", "on", "off") == "on"
         self._board = Board(self.size)
-
-    def _unshare(self) -> None:
-        self._board = self._board.copy()
 
     # Moves
 
-    def _parse(self, move: str) -> tuple[str, list[Relocation]]:
+    def parse(self, move: str) -> tuple[str, list[Relocation]]:
         return parse_turn(move)
 
-    def _apply(self, action: list[Relocation], mover: str) -> tuple[Step, ...]:
+    def apply(self, action: list[Relocation], mover: str) -> tuple[Step, ...]:
         if len(action) > 2:
             raise IllegalMove("too-many", "a turn is one or two relocations")
         steps: tuple[Step, ...] = ()
@@ -55,9 +48,9 @@ class Belt(Game):
             for source, target in action:
                 steps += (self._relocate(source, target, mover),)
         except IllegalMove:
-            self._revert(steps, mover)
+            self.revert(steps, mover)
             raise
-        self._end_turn(mover)
+        self.end_turn()
         return steps
 
     def _relocate(self, source: Point | None, target: Point | None, mover: str) -> Step:
@@ -91,11 +84,11 @@ class Belt(Game):
         else:
             self.supply += 1
 
-    def _revert(self, memo: tuple[Step, ...], mover: str) -> None:
+    def revert(self, memo: tuple[Step, ...], mover: str) -> None:
         for source, target, colour in reversed(memo):
             self._shift(target, source, colour)
 
-    def _can_act(self, colour: str) -> bool:
+    def can_move(self, colour: str) -> bool:
         board = self._board
         return bool(self.supply or board.counts[colour]) or any(map(board.is_belted, board.colours))
 
@@ -105,7 +98,7 @@ class Belt(Game):
         """The centres of the pieces that show this colour, sorted by x and then y."""
         return [format_point(piece) for piece in self._board.pieces(colour)]
 
-    _occupied_by = pieces
+    occupied = pieces
 
     @property
     def belted(self) -> list[str]:
@@ -135,6 +128,9 @@ class Belt(Game):
         """The pieces of each colour on the board."""
         return float(self._board.counts["black"]), float(self._board.counts["white"])
 
+    def images(self, place: str) -> Sequence[str]:
+        return [format_point(image) for image in images(parse_point(place), self.size)]
+
     def state(self) -> dict[str, Any]:
         return super().state() | {"supply": self.supply, "belted": self.belted}
 
@@ -145,20 +141,35 @@ class Belt(Game):
         in_diameters = shapely.transform(region, lambda points: points / DIAMETER)
         return str(shapely.to_wkt(in_diameters, rounding_precision=3))
 
+    # Showing
+
+    def describe_last_move(self) -> str:
+        steps = self._last_steps()
+        if not steps:
+            return super().describe_last_move()
+        return describe_turn(steps, self.moves[-1].who, recolor=self._recolor)
+
+    def score_parts(self) -> dict[str, tuple[float, float]]:
+        return {"pieces on the board": self.score()}
+
     def showboard(self) -> str:
-        from .drawing import draw_text
+        return "\n".join([self.caption, *drawing.draw_text(self._position())])
 
-        return draw_text(self)
-
-    def svg(self) -> str:
-        from .drawing import draw_svg
-
-        return draw_svg(self)
+    def svg(self, explain: str | None = None) -> str:
+        """The picture, with the range of the piece on `explain` and its links, if that is given."""
+        piece = parse_point(explain) if explain else None
+        return frame(self, *drawing.draw_svg(self._position(), piece))
 
     def hint(self, place: str) -> str:
-        from .drawing import draw_hint
+        return drawing.draw_hint(self._board, parse_point(place))
 
-        return draw_hint(self, place)
+    def _position(self) -> drawing.Position:
+        return drawing.Position(self._board, self.supply, self._last_steps())
+
+    def _last_steps(self) -> tuple[Step, ...]:
+        return (self._trail[-1][2] if self._trail else None) or ()
+
+    # Matches
 
     @classmethod
     def match_limit(cls, rules: Rules) -> int:

@@ -61,6 +61,14 @@ def on_board(point: Point, size: int) -> bool:
     return RADIUS <= point[0] <= far and RADIUS <= point[1] <= far
 
 
+def images(point: Point, size: int) -> list[Point]:
+    """Where the eight turns and mirrors of the board take this point."""
+    x, y = point
+    side = size * DIAMETER
+    flips = [(a, b) for a in (x, side - x) for b in (y, side - y)]
+    return flips + [(b, a) for a, b in flips]
+
+
 def in_range(a: Point, b: Point) -> bool:
     """Whether pieces here are in range of each other."""
     dx, dy = a[0] - b[0], a[1] - b[1]

@@ -1,6 +1,7 @@
 """Belt turns as text."""
 
 import re
+from collections.abc import Iterable
 
 from ..errors import MalformedMove, quote
 from ..numerals import NUMBER
@@ -8,6 +9,8 @@ from .geometry import Point, format_point, parse_point
 
 # From where to where; None is the supply.
 Relocation = tuple[Point | None, Point | None]
+# A relocation that was made, and the colour that the piece had on the board before it.
+Step = tuple[Point | None, Point | None, str]
 
 _POINT = f"{NUMBER},{NUMBER}"
 _RELOCATION = f"(?:(?:off|{_POINT})>(?:off|{_POINT})|{_POINT})"
@@ -16,8 +19,6 @@ _RELOCATION = f"(?:(?:off|{_POINT})>(?:off|{_POINT})|{_POINT})"
 def parse_turn(text: str) -> tuple[str, list[Relocation]]:
     """The canonical turn and its relocations, of which three are enough to be too many."""
     turn = text.lower()
-    if turn == "resign":
-        return turn, []
     parts = turn.split(";", 3)
     # A surplus can be a megabyte long, and all that matters is whether it is well-formed.
     if len(parts) > 3 and not re.fullmatch(f"{_RELOCATION}(?:;{_RELOCATION})*+", parts.pop()):
@@ -36,6 +37,25 @@ def parse_turn(text: str) -> tuple[str, list[Relocation]]:
         end = format_point(target) if target else "off"
         written.append(f"{start}>{end}")
     return ";".join(written), relocations
+
+
+def describe_turn(steps: Iterable[Step], mover: str, *, recolor: bool) -> str:
+    """What a turn did, in a player's words."""
+    deeds = [_describe_step(step, mover, recolor) for step in steps]
+    return ", then ".join(filter(None, deeds)) or "passed"
+
+
+def _describe_step(step: Step, mover: str, recolor: bool) -> str:
+    source, target, colour = step
+    start, end = (f"({format_point(p).replace(',', ', ')})" if p else "" for p in (source, target))
+    if not source:
+        return f"placed a piece at {end}" if target else ""
+    piece = f"the {'' if colour == mover else colour + ' '}piece at {start}"
+    if not target:
+        return f"returned {piece} to the supply"
+    if colour != mover and recolor:
+        return f"captured {piece}" + ("" if target == source else f" and moved it to {end}")
+    return "" if target == source else f"moved {piece} to {end}"
 
 
 def _malformed(text: str) -> MalformedMove:

@@ -31,7 +31,7 @@ class Board:
         # The boards at the end of each colour's turns: from its stones, to the enemy's with them.
         self.seen: dict[int, dict[int, tuple[int, ...]]] = {BLACK: {}, WHITE: {}}
 
-    def copy(self) -> Self:
+    def __deepcopy__(self, _: object) -> Self:
         twin = type(self)(self.grid, lenient=self.lenient)
         twin.at[:] = self.at
         twin.masks[:] = self.masks

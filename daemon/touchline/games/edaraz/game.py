@@ -1,15 +1,18 @@
 """The course of a game of Edaraz: its phases, the prison and the count."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import BadOption, IllegalMove, MalformedMove, quote
 from ..game import Game
-from ..options import Options, Rules
+from ..options import Options, Rules, Variation
 from ..outcome import Outcome
+from ..picture import frame
 from ..players import opponent
+from . import drawing
 from .board import BLACK, STONES, Board
 from .grid import count_cells, grid_of
-from .notation import Action, common_moves, parse_move
+from .notation import Action, common_moves, describe_move, parse_move
 
 # A move's cell (None unless it is a placement), its captives, and whether it left a new board.
 Memo = tuple[int | None, tuple[int, ...], bool]
@@ -32,45 +35,45 @@ class Edaraz(Game):
 
     name = "edaraz"
     phases = tuple(_PHASES)
+    variations = (
+        Variation("komi, and a release", 12, {"komi": 3}, wish="release"),
+        Variation("a handicap", 8, {"handicap": 3}),
+        Variation("against a handicap", 8, {"handicap": 3}, first=False),
+        Variation("offering the pie", 4, {"pie": "on"}, all_phases=True),
+        Variation("choosing a side", 4, {"pie": "on"}, first=False, all_phases=True),
+        Variation("answering a proposal", 8, wish="propose", all_phases=True),
+    )
 
     size: int
     """The number of cells on a side."""
     komi: int
     """As set, or as offered in the pie."""
 
-    def _read_options(self, options: Options) -> None:
-        size = options.number("size", 9, 2, 13)
+    def set_up(self, options: Options) -> None:
+        self.size = size = options.number("size", 9, 2, 13)
         komi = options.number("komi", 0, 0, count_cells(size))
         pie = options.word("pie", "off", "on")
         handicap = options.number("handicap", 0, 0, 2 * size)
-        options.word("lifeline", "placed", "before")
+        lifeline = options.word("lifeline", "placed", "before")
         if pie == "on" and (komi or handicap):
             raise BadOption("pie", "pie=on needs komi=0 and handicap=0")
-
-    def _set_up(self) -> None:
-        self.size = int(self.rules["size"])
-        self._board = Board(grid_of(self.size), lenient=self.rules["lifeline"] == "before")
-        self._moves = common_moves(self.size)
+        self._board = Board(grid_of(size), lenient=lifeline == "before")
         self._captives = {"black": 0, "white": 0}  # by captor
-        self._set_komi(int(self.rules["komi"]))
-        if self.rules["pie"] == "on":
+        self._set_komi(komi)
+        if pie == "on":
             self.phase, self.to_move, self.first = "offer", "first", None
-        elif self.rules["handicap"]:
+        elif handicap:
             self.phase = "handicap"
-
-    def _unshare(self) -> None:
-        self._board = self._board.copy()
-        self._captives = self._captives.copy()
 
     # Moves
 
-    def _parse(self, move: str) -> tuple[str, Action]:
-        return self._moves.get(move) or parse_move(move, self.size)
+    def parse(self, move: str) -> tuple[str, Action]:
+        return common_moves(self.size).get(move) or parse_move(move, self.size)
 
-    def _apply(self, action: tuple[str, Any], mover: str) -> Memo | None:
+    def apply(self, action: tuple[str, Any], mover: str) -> Memo | None:
         verb, argument = action
         if verb not in _PHASES[self.phase][0]:
-            raise IllegalMove("wrong-phase", f"{mover} has to {self._task()}")
+            raise IllegalMove("wrong-phase", f"{mover} has to {self.task}")
         match verb:
             case "place":
                 return self._place(argument, mover)
@@ -84,7 +87,7 @@ class Edaraz(Game):
             case "decline":
                 self.phase, self.to_move = "play", opponent(mover)
             case "accept":
-                self._end(Outcome.by_count(*self.score(), "agreed"))
+                self.end(Outcome.by_count(*self.score(), "agreed"))
             case "komi":
                 if not 0 <= argument <= count_cells(self.size):
                     raise IllegalMove("bad-komi", f"komi runs from 0 to {count_cells(self.size)}")
@@ -110,7 +113,7 @@ class Edaraz(Game):
                 return cell, captives, False
             self.phase = "play"
         is_new = board.remember(stone)
-        self._end_turn(mover)
+        self.end_turn()
         return cell, captives, is_new
 
     def _release(self, mover: str) -> Memo:
@@ -118,10 +121,12 @@ class Edaraz(Game):
             raise IllegalMove("prison-empty", f"the prison holds no {opponent(mover)} stone")
         self._captives[mover] -= 1
         is_new = self._board.remember(STONES[mover])
-        self._end_turn(mover)
+        self.end_turn()
         return None, (), is_new
 
-    def _revert(self, memo: Memo, mover: str) -> None:
+    def revert(self, memo: Memo | None, mover: str) -> None:
+        if memo is None:
+            return
         cell, captives, is_new = memo
         if is_new:
             self._board.forget(STONES[mover])
@@ -138,11 +143,8 @@ class Edaraz(Game):
     def _set_komi(self, komi: int) -> None:
         self.komi = self._captives["white"] = komi
 
-    def _can_act(self, colour: str) -> bool:
+    def can_move(self, colour: str) -> bool:
         return self._captives[colour] > 0 or self._board.can_place(STONES[colour])
-
-    def _task(self) -> str:
-        return _PHASES[self.phase][1]
 
     # Looking
 
@@ -160,7 +162,7 @@ class Edaraz(Game):
         """The cells that hold this colour."""
         return self._board.grid.named(self._board.masks[STONES[colour]])
 
-    _occupied_by = stones
+    occupied = stones
 
     @property
     def prison(self) -> dict[str, int]:
@@ -173,13 +175,13 @@ class Edaraz(Game):
         return self._captured_by(len(self.history) - 1)
 
     def _captured_by(self, index: int) -> list[str]:
-        memo: Memo | None = self._trail[index][3] if index >= 0 else None
+        memo: Memo | None = self._trail[index][2] if index >= 0 else None
         return [self._board.grid.names[cell] for cell in sorted(memo[1])] if memo else []
 
     @property
     def can_propose(self) -> bool:
         """Whether the player to move may propose the end."""
-        return self.phase == "play" and self.turn > 0 and not self.history[-1].endswith("decline")
+        return self.phase == "play" and self.turn > 0 and self.moves[-1].text != "decline"
 
     def territory(self) -> dict[str, list[str]]:
         """The empty cells that count for each colour."""
@@ -216,13 +218,20 @@ class Edaraz(Game):
 
     def score(self) -> tuple[float, float]:
         """Territory, plus enemy stones in prison, plus a half for whoever acted last."""
+        black, white = zip(*self.score_parts().values(), strict=True)
+        return sum(black), sum(white)
+
+    def score_parts(self) -> dict[str, tuple[float, float]]:
         black, white = self._board.territories()
         black_half = 0.5 if self.turn % 2 else 0.0
-        white_half = 0.5 - black_half if self.turn else 0.0
-        return (
-            black.bit_count() + self._captives["black"] + black_half,
-            white.bit_count() + self._captives["white"] + white_half,
-        )
+        return {
+            "territory": (black.bit_count(), white.bit_count()),
+            "prisoners": (self._captives["black"], self._captives["white"]),
+            "last turn": (black_half, 0.5 - black_half if self.turn else 0.0),
+        }
+
+    def images(self, place: str) -> Sequence[str]:
+        return self._board.grid.images(place)
 
     def state(self) -> dict[str, Any]:
         return super().state() | {
@@ -233,26 +242,38 @@ class Edaraz(Game):
             "can_propose": self.can_propose,
         }
 
+    # Showing
+
+    @property
+    def task(self) -> str:
+        return _PHASES[self.phase][1] if self.to_move else super().task
+
+    def describe_last_move(self) -> str:
+        return describe_move(self.moves[-1].text, self.captured)
+
     def showboard(self) -> str:
-        from .drawing import draw_text
+        return "\n".join([self.caption, *drawing.draw_text(self._position())])
 
-        return draw_text(self)
-
-    def svg(self) -> str:
-        from .drawing import draw_svg
-
-        return draw_svg(self)
+    def svg(self, explain: str | None = None) -> str:
+        """The picture, with the lifelines of the stone on `explain` if that is given."""
+        return frame(self, *drawing.draw_svg(self._position(), explain))
 
     def hint(self, place: str) -> str:
-        from .drawing import draw_hint
+        return drawing.draw_hint(self._board, place)
 
-        return draw_hint(self, place)
+    def _position(self) -> drawing.Position:
+        last = self.moves[-1].text if self.moves else None
+        return drawing.Position(self._board, self.prison, self.score(), last, self.captured)
 
     # Matches
 
     @classmethod
     def match_limit(cls, rules: Rules) -> int:
         return 10 * count_cells(int(rules["size"]))
+
+    @property
+    def moves_left_in_turn(self) -> int:
+        return int(self.rules["handicap"]) - len(self.moves) if self.phase == "handicap" else 1
 
     @property
     def fixed_sides(self) -> bool:
@@ -277,13 +298,13 @@ class Edaraz(Game):
 
     def plain_state(self) -> dict[str, Any]:
         if self.phase in _PIE:
-            return Edaraz(**self.plain_rules()).state()
+            return type(self)(**self.plain_rules()).state()
         if self.phase == "answer":
             before_proposal = self.copy()
             before_proposal.undo()
             return before_proposal.plain_state()
         last = len(self.history) - 1
-        while last >= 0 and not self.is_plain(self.history[last].partition(" ")[2]):
+        while last >= 0 and not self.is_plain(self.moves[last].text):
             last -= 1
         return self.state() | {
             "rules": self.plain_rules(),

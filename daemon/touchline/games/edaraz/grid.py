@@ -67,6 +67,16 @@ class Grid:
     def coordinates(self, name: str) -> tuple[int, int]:
         return divmod(self.cells[name], self.stride)
 
+    def images(self, name: str) -> list[str]:
+        """Where the six turns of the board take this cell, each without and with a mirror."""
+        middle = self.size - 1
+        x, y = (n - middle for n in self.coordinates(name))
+        images = []
+        for _ in range(6):
+            x, y = x - y, x
+            images += [(x, y), (y, x)]
+        return [self.names[(x + middle) * self.stride + y + middle] for x, y in images]
+
     def mask(self, cells: Iterable[int]) -> int:
         return sum(self.bits[cell] for cell in cells)
 

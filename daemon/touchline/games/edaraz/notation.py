@@ -12,9 +12,18 @@ from .grid import grid_of
 Action = tuple[str, int | str | None]
 
 _WORDS: dict[str, Action] = {
-    **{verb: (verb, None) for verb in ("release", "propose", "accept", "decline", "resign")},
+    **{verb: (verb, None) for verb in ("release", "propose", "accept", "decline")},
     "side:black": ("side", "black"),
     "side:white": ("side", "white"),
+}
+_DEEDS = {
+    "release": "released a prisoner",
+    "propose": "proposed to end the game and count",
+    "accept": "agreed to end the game",
+    "decline": "declined to end the game",
+    "resign": "resigned",
+    "side:black": "took Black",
+    "side:white": "took White",
 }
 
 
@@ -40,3 +49,14 @@ def parse_move(text: str, size: int) -> tuple[str, Action]:
         f"{quote(text)} is not an Edaraz move: use a cell like e5, release, propose, accept,"
         " decline, resign, komi:N, side:black or side:white"
     )
+
+
+def describe_move(move: str, captured: list[str]) -> str:
+    """What a canonical move did, in a player's words."""
+    if move in _DEEDS:
+        return _DEEDS[move]
+    if move.startswith("komi:"):
+        return f"set a komi of {move.removeprefix('komi:')}"
+    if len(captured) > 3:
+        return f"played {move} and captured {len(captured)} stones"
+    return f"played {move} and captured {', '.join(captured)}" if captured else f"played {move}"
