@@ -6,6 +6,8 @@ Register it with `monkeypatch.setitem(GAMES, "toy", Toy)`.
 from touchline.games import Game, IllegalMove, MalformedMove
 from touchline.games.errors import quote
 
+_MARKS = {None: ".", "black": "X", "white": "O"}
+
 
 class Toy(Game):
     """Players fill the cells `1` to `size` of a row. Whoever fills the last one wins."""
@@ -36,6 +38,10 @@ class Toy(Game):
 
     def score(self):
         return float(len(self.occupied("black"))), float(len(self.occupied("white")))
+
+    def showboard(self):
+        marks = " ".join(_MARKS[owner] for owner in self.row.values())
+        return f"{self.caption}\n{' '.join(self.row)}\n{marks}"
 
     @classmethod
     def match_limit(cls, rules):
