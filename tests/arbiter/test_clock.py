@@ -40,7 +40,7 @@ def test_time_settings(control, settings):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "0", "0+1", "-5", "5+", "1e3", "nan", "5/0x1", "5/3x0", "5/3"]
+    "text", ["", "0", "0+0", "-5", "5+", "1e3", "nan", "5/0x1", "5/3x0", "5/3"]
 )
 def test_a_bad_time_control_is_refused(text):
     with pytest.raises(ValueError, match="is not a time control"):

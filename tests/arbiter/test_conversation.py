@@ -221,7 +221,7 @@ async def test_a_third_game_needs_nothing_of_the_arbiter(monkeypatch):
 
 
 async def test_an_endless_game_is_ended_as_by_limit(monkeypatch):
-    monkeypatch.setattr("touchline.arbiter.play.MOVES_IN_A_GAME", 3)
+    monkeypatch.setattr("touchline.arbiter.referee.MOVES_IN_A_GAME", 3)
     record = await play(puppet("ann"), game="edaraz size=3")
     game = new_game("edaraz size=3 limit=3")
     for move in ("c3", "b2", "c2"):

@@ -3,6 +3,7 @@
 import fcntl
 import termios
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 
 import trio
@@ -32,8 +33,8 @@ class Link:
         self.name = name
         self.channel = channel
         self.process = process
-        self.rival: Link | None = None
-        """The opponent's link during a game, so that its crash need not wait for this bot."""
+        self.on_death: Callable[[], None] | None = None
+        """Called when the bot's process dies, so that its crash need not wait for its turn."""
         self.transcript: Transcript | None = None
         self.arrived = 0.0
         """When the last exchange was complete, by the timekeeper."""
@@ -175,8 +176,8 @@ class Link:
 
     def _wake(self) -> None:
         self.channel.wake()
-        if self.rival:
-            self.rival.channel.wake()
+        if self.on_death:
+            self.on_death()
 
     def _is_gone(self) -> bool:
         return self._hung_up or self._fate() is not None
@@ -195,7 +196,6 @@ class Link:
         return bool(
             self._garbled
             or self._is_gone()
-            or (self.rival and self.rival._fate())
             or (self._replies and not lenient and self._refused(len(self._replies)) is not None)
         )
 
@@ -213,8 +213,6 @@ class Link:
             with suppress(trio.TooSlowError), trio.fail_after(_EXIT_GRACE):
                 await self.process.ended.wait()
             return self.fault("crash", self._fate() or "closed its stdin or stdout", call, reply)
-        if self.rival and (fate := self.rival._fate()):
-            return self.rival.fault("crash", fate)
         cause = f"gave no reply in {round(allowance, 3):g} s"
         if len(self._replies) >= len(calls):
             cause = f"did not read its requests in {round(allowance, 3):g} s"

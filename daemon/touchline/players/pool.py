@@ -62,7 +62,7 @@ class Pool:
     def release(self, player: Player) -> None:
         """Take a bot back. After a fault it is killed, so no late reply reaches another game."""
         link = player.link
-        link.rival = link.transcript = None
+        link.on_death = link.transcript = None
         if not link.is_sound():
             link.close()
         elif not player.reusable:

@@ -6,10 +6,9 @@ whoever is past a deadline, which is far cheaper than a cancel scope for each mo
 """
 
 from math import inf
+from typing import Protocol
 
 import trio
-
-from touchline.processes.channel import Channel
 
 _BEAT = 0.010
 _JITTER = 0.005  # A beat this late is only the timer's grain.
@@ -17,10 +16,14 @@ _JITTER = 0.005  # A beat this late is only the timer's grain.
 _current: trio.lowlevel.RunVar["Timekeeper"] = trio.lowlevel.RunVar("timekeeper")
 
 
+class Sleeper(Protocol):
+    def wake(self) -> None: ...
+
+
 class Timekeeper:
     def __init__(self) -> None:
         self._real_time = trio.lowlevel.current_clock().current_time
-        self._deadlines: dict[Channel, float] = {}
+        self._deadlines: dict[Sleeper, float] = {}
         self._stalled = 0.0
         self._stalls_at = inf
 
@@ -28,15 +31,15 @@ class Timekeeper:
         real = self._real_time()
         return (real if real < self._stalls_at else self._stalls_at) - self._stalled
 
-    def watch(self, channel: Channel, deadline: float) -> None:
+    def watch(self, channel: Sleeper, deadline: float) -> None:
         """Wake the channel's reader once `now` is past the deadline."""
         self._deadlines[channel] = deadline
         if self._stalls_at == inf:
             self._stalls_at = self._real_time() + _JITTER
             trio.lowlevel.spawn_system_task(self._beat)
 
-    def unwatch(self, channel: Channel) -> None:
-        del self._deadlines[channel]
+    def unwatch(self, channel: Sleeper) -> None:
+        self._deadlines.pop(channel, None)
 
     async def _beat(self) -> None:
         while True:
@@ -46,7 +49,7 @@ class Timekeeper:
                 self._stalls_at = inf
                 return
             now, pause = real - self._stalled, _BEAT
-            for channel, deadline in self._deadlines.items():
+            for channel, deadline in list(self._deadlines.items()):
                 if deadline <= now:
                     channel.wake()
                 elif deadline - now < pause:
