@@ -12,7 +12,11 @@ from touchline.games.errors import quote
 from ..page_context import PageContext
 from .books import FOLDER, games_with_books, read_book
 
-__all__ = ["games_with_books", "routes"]
+__all__ = ["book_url", "routes"]
+
+
+def book_url(game: str) -> str | None:
+    return f"/rules/{game}" if game in games_with_books() else None
 
 
 def routes(context: PageContext) -> list[BaseRoute]:

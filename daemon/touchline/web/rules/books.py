@@ -10,8 +10,6 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from touchline.games import GAMES
-
 # A wheel carries a copy of the repository's `seeds/`.
 _PACKAGED = Path(__file__).with_name("books")
 FOLDER = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "seeds"
@@ -30,7 +28,7 @@ class Book(NamedTuple):
 
 @cache
 def games_with_books() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.md") if path.stem in GAMES)
+    return sorted(path.stem for path in FOLDER.glob("*.md"))
 
 
 @cache
