@@ -5,6 +5,7 @@ scripts, and its colours are presentation attributes, which any CSS rule overrid
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -58,7 +59,12 @@ def tag(name: str, kind: str, *children: str, **attributes: float | str) -> str:
 
 
 def group(kind: str, children: Iterable[str], **attributes: float | str) -> str:
-    return tag("g", kind, *(f"\n{child}" for child in children), **attributes)
+    return tag("g", kind, *_on_lines(children), **attributes)
+
+
+def _on_lines(elements: Iterable[str]) -> list[str]:
+    text = "\n".join(["", *elements])
+    return [text] if text else []
 
 
 def label(kind: str, text: str, x: float, y: float, **attributes: float | str) -> str:
@@ -74,15 +80,8 @@ def disc(kind: str, colour: str, x: float, y: float, r: float, **attributes: flo
 
 def frame(game: Framed, height: float, board: Iterable[str], footer: Iterable[str] = ()) -> str:
     """The whole picture. `footer` goes between the scores, with its origin in the middle."""
-    black, white = game.score()
     box = {"width": WIDTH + 2 * _SIDE, "height": round(height) + _HEAD + _FOOT}
-    scores = [
-        disc("key", "black", 10 - WIDTH / 2, 0, 10),
-        label("score black", f"Black {black:g}", 28 - WIDTH / 2, 0, text_anchor="start"),
-        disc("key", "white", WIDTH / 2 - 10, 0, 10),
-        label("score white", f"White {white:g}", WIDTH / 2 - 28, 0, text_anchor="end"),
-    ]
-    footer = [*(scores if game.keeps_score else ()), *footer]
+    footer = [*(_scores(*game.score()) if game.keeps_score else ()), *footer]
     size: Attributes = {"data_size": game.rules["size"]} if "size" in game.rules else {}
     parts = [
         tag("rect", "paper", x=-_SIDE, y=-_HEAD, **box, rx=12, fill=PAPER),
@@ -93,7 +92,7 @@ def frame(game: Framed, height: float, board: Iterable[str], footer: Iterable[st
     return tag(
         "svg",
         f"touchline {game.name}",
-        *(f"\n{part}" for part in parts),
+        *_on_lines(parts),
         "\n",
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"{-_SIDE} {-_HEAD} {box['width']} {box['height']}",
@@ -105,6 +104,16 @@ def frame(game: Framed, height: float, board: Iterable[str], footer: Iterable[st
         font_size=16,
         text_anchor="middle",
         fill=INK,
+    )
+
+
+@lru_cache(maxsize=256)
+def _scores(black: float, white: float) -> tuple[str, ...]:
+    return (
+        disc("key", "black", 10 - WIDTH / 2, 0, 10),
+        label("score black", f"Black {black:g}", 28 - WIDTH / 2, 0, text_anchor="start"),
+        disc("key", "white", WIDTH / 2 - 10, 0, 10),
+        label("score white", f"White {white:g}", WIDTH / 2 - 28, 0, text_anchor="end"),
     )
 
 

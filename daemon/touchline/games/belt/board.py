@@ -71,6 +71,3 @@ class Board:
 
     def is_belted(self, point: Point) -> bool:
         return is_belt(self.neighbours(point), self.size, grey=touches_grey(point, self.size))
-
-    def belted(self) -> list[Point]:
-        return sorted(filter(self.is_belted, self.colours))

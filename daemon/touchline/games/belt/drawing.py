@@ -1,6 +1,7 @@
 """A Belt board as text and as a picture."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..picture import ACCENT, FAINT_INK, WIDTH, WOOD, Attributes, Drawing, disc, group, label, tag
@@ -23,6 +24,7 @@ class Position(NamedTuple):
     """All that a drawing shows."""
 
     board: Board
+    belted: Set[Point]
     supply: int
     last_turn: tuple[Step, ...]
 
@@ -30,7 +32,7 @@ class Position(NamedTuple):
 def draw_text(position: Position) -> list[str]:
     """Black is `X` and White `O`, in brackets if belted. Dots mark the even coordinates."""
     board = position.board
-    size, belted = board.size, set(board.belted())
+    size, belted = board.size, position.belted
     rows = [[" "] * (size * _COLUMNS + 1) for _ in range(size * _ROWS)]
     for y in range(2, size, 2):
         for x in range(2, size, 2):
@@ -64,14 +66,8 @@ def draw_svg(position: Position, explain: Point | None) -> Drawing:
     """
     board = position.board
     unit = WIDTH / board.size
-    inner = {"x": unit, "y": unit, "width": WIDTH - 2 * unit, "height": WIDTH - 2 * unit}
-    whole = {"x": 0, "y": 0, "width": WIDTH, "height": WIDTH}
-    rim = {"x": -2.5, "y": -2.5, "width": WIDTH + 5, "height": WIDTH + 5}
     parts = [
-        tag("rect", "grey-rim", **rim, rx=2, fill="none", stroke=_GREY, stroke_width=5),
-        tag("rect", "board grey-band", **whole, fill=_GREY_BAND),
-        tag("rect", "inner", **inner, fill=WOOD, stroke=_GREY, stroke_dasharray="5 4"),
-        group("coordinates", _coordinates(board.size), fill=FAINT_INK, font_size=13),
+        *_empty_board(board.size),
         group("pieces", _pieces(position)),
         group("moves", _lifted(position), fill="none", stroke=ACCENT, stroke_width=unit / 24),
         group(
@@ -83,13 +79,7 @@ def draw_svg(position: Position, explain: Point | None) -> Drawing:
             stroke_linecap="round",
         ),
     ]
-    footer = [
-        tag("rect", "supply", x=-122, y=-17, width=244, height=34, rx=17, fill=WOOD),
-        label("supply", f"Supply {position.supply}", -56, 0),
-        _belt_mark(30, 0, 15),
-        label("key", "belted", 48, 0, text_anchor="start"),
-    ]
-    return Drawing(WIDTH + 4, parts, footer)
+    return Drawing(WIDTH + 4, parts, _footer(position.supply))
 
 
 def draw_hint(board: Board, piece: Point) -> str:
@@ -97,16 +87,40 @@ def draw_hint(board: Board, piece: Point) -> str:
     if piece not in board.colours:
         return ""
     unit = WIDTH / board.size
-    centres = (_place(board, neighbour) for neighbour in sorted(board.neighbours(piece)))
+    centres = (_place(board.size, neighbour) for neighbour in sorted(board.neighbours(piece)))
     rings = (tag("circle", "neighbour", cx=x, cy=y, r=unit / 2) for x, y in centres)
     parts = [*_range(board, piece), *rings]
     return group("hint", parts, fill="none", stroke=_RANGE, stroke_width=unit / 16)
 
 
-def _place(board: Board, point: Point) -> tuple[float, float]:
+def _place(size: int, point: Point) -> tuple[float, float]:
     x, y = point
-    scale = WIDTH / (board.size * DIAMETER)
+    scale = WIDTH / (size * DIAMETER)
     return x * scale, WIDTH - y * scale
+
+
+@cache
+def _empty_board(size: int) -> tuple[str, ...]:
+    unit = WIDTH / size
+    inner = {"x": unit, "y": unit, "width": WIDTH - 2 * unit, "height": WIDTH - 2 * unit}
+    whole = {"x": 0, "y": 0, "width": WIDTH, "height": WIDTH}
+    rim = {"x": -2.5, "y": -2.5, "width": WIDTH + 5, "height": WIDTH + 5}
+    return (
+        tag("rect", "grey-rim", **rim, rx=2, fill="none", stroke=_GREY, stroke_width=5),
+        tag("rect", "board grey-band", **whole, fill=_GREY_BAND),
+        tag("rect", "inner", **inner, fill=WOOD, stroke=_GREY, stroke_dasharray="5 4"),
+        group("coordinates", _coordinates(size), fill=FAINT_INK, font_size=13),
+    )
+
+
+@cache
+def _footer(supply: int) -> tuple[str, ...]:
+    return (
+        tag("rect", "supply", x=-122, y=-17, width=244, height=34, rx=17, fill=WOOD),
+        label("supply", f"Supply {supply}", -56, 0),
+        _belt_mark(30, 0, 15),
+        label("key", "belted", 48, 0, text_anchor="start"),
+    )
 
 
 def _coordinates(size: int) -> Iterator[str]:
@@ -117,25 +131,29 @@ def _coordinates(size: int) -> Iterator[str]:
 
 
 def _pieces(position: Position) -> Iterator[str]:
-    board = position.board
-    radius = WIDTH / board.size / 2
-    belted, fresh = set(board.belted()), [target for _, target, _ in position.last_turn]
+    board, fresh = position.board, [target for _, target, _ in position.last_turn]
     for colour in COLOURS:
         for piece in board.pieces(colour):
-            x, y = _place(board, piece)
-            kind = f"piece {colour}"
-            parts = [
-                disc("face", colour, x, y, radius - 0.5),
-                tag("circle", "dot", cx=x, cy=y, r=radius / 4, fill=_GREY),
-            ]
-            if piece in belted:
-                kind += " belted"
-                parts.append(_belt_mark(x, y, radius))
-            if piece in fresh:
-                kind += " last"
-                ring: Attributes = {"fill": "none", "stroke": ACCENT, "stroke_width": radius / 6}
-                parts.append(tag("circle", "last-mark", cx=x, cy=y, r=radius / 3, **ring))
-            yield tag("g", kind, *parts, data_point=format_point(piece))
+            yield _piece(board.size, piece, colour, piece in position.belted, piece in fresh)
+
+
+@lru_cache(maxsize=4096)  # Most pieces look the same from one turn to the next.
+def _piece(size: int, piece: Point, colour: str, belted: bool, fresh: bool) -> str:
+    radius = WIDTH / size / 2
+    x, y = _place(size, piece)
+    kind = f"piece {colour}"
+    parts = [
+        disc("face", colour, x, y, radius - 0.5),
+        tag("circle", "dot", cx=x, cy=y, r=radius / 4, fill=_GREY),
+    ]
+    if belted:
+        kind += " belted"
+        parts.append(_belt_mark(x, y, radius))
+    if fresh:
+        kind += " last"
+        ring: Attributes = {"fill": "none", "stroke": ACCENT, "stroke_width": radius / 6}
+        parts.append(tag("circle", "last-mark", cx=x, cy=y, r=radius / 3, **ring))
+    return tag("g", kind, *parts, data_point=format_point(piece))
 
 
 def _belt_mark(x: float, y: float, radius: float) -> str:
@@ -153,7 +171,7 @@ def _lifted(position: Position) -> Iterator[str]:
     targets = [target for _, target, _ in position.last_turn]
     for source, _, _ in position.last_turn:
         if source and source not in targets:
-            x, y = _place(board, source)
+            x, y = _place(board.size, source)
             dots = f"{radius / 6:.2f}"
             yield tag("circle", "lifted", cx=x, cy=y, r=0.9 * radius, stroke_dasharray=dots)
 
@@ -161,13 +179,13 @@ def _lifted(position: Position) -> Iterator[str]:
 def _range(board: Board, piece: Point) -> Iterator[str]:
     """A piece's range, and a line between each two pieces in it that are in range of each other."""
     unit = WIDTH / board.size
-    x, y = _place(board, piece)
+    x, y = _place(board.size, piece)
     yield tag("circle", "reach", cx=x, cy=y, r=1.5 * unit, fill=_RANGE, fill_opacity=0.07)
     members = sorted(board.neighbours(piece))
     grey = touches_grey(piece, board.size)
     for index, member in enumerate(members):
-        x, y = _place(board, member)
-        ends = [_place(board, other) for other in members[:index] if in_range(member, other)]
+        x, y = _place(board.size, member)
+        ends = [_place(board.size, other) for other in members[:index] if in_range(member, other)]
         if grey and touches_grey(member, board.size):
             sides = [(x, (0, y)), (WIDTH - x, (WIDTH, y)), (y, (x, 0)), (WIDTH - y, (x, WIDTH))]
             ends.append(min(sides)[1])

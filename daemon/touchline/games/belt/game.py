@@ -12,6 +12,7 @@ from .board import Board
 from .geometry import DIAMETER, Point, format_point, free_region, images, on_board, parse_point
 from .menu import build_menu
 from .notation import Relocation, Step, describe_turn, parse_turn
+from .survey import Survey
 
 
 class Belt(Game):
@@ -34,6 +35,7 @@ class Belt(Game):
         self.supply = options.number("pieces", 152 * self.size**2 // 361, 1, 700)
         self._recolor = options.word("recolor", "on", "off") == "on"
         self._board = Board(self.size)
+        self._survey = Survey()
 
     # Moves
 
@@ -96,14 +98,15 @@ class Belt(Game):
 
     def pieces(self, colour: str) -> list[str]:
         """The centres of the pieces that show this colour, sorted by x and then y."""
-        return [format_point(piece) for piece in self._board.pieces(colour)]
+        return self._surveyed().named(self._board, colour)
 
     occupied = pieces
 
     @property
     def belted(self) -> list[str]:
         """The belted pieces of either colour."""
-        return [format_point(piece) for piece in self._board.belted()]
+        survey = self._surveyed()
+        return [survey.names[piece] for piece in sorted(survey.belted)]
 
     def is_free(self, point: str) -> bool:
         """Whether a piece could be put here."""
@@ -122,7 +125,8 @@ class Belt(Game):
         """A menu of up to 128 legal turns: captures, then placements spread over the free space."""
         if self.to_move is None:
             return []
-        return build_menu(self._board, self.to_move, self.supply, recolor=self._recolor)
+        survey = self._surveyed()
+        return build_menu(self._board, survey, self.to_move, self.supply, recolor=self._recolor)
 
     def score(self) -> tuple[float, float]:
         """The pieces of each colour on the board."""
@@ -140,6 +144,9 @@ class Belt(Game):
         region = free_region(self._board.colours, self.size)
         in_diameters = shapely.transform(region, lambda points: points / DIAMETER)
         return str(shapely.to_wkt(in_diameters, rounding_precision=3))
+
+    def _surveyed(self) -> Survey:
+        return self._survey.update(self._board)
 
     # Showing
 
@@ -164,7 +171,9 @@ class Belt(Game):
         return drawing.draw_hint(self._board, parse_point(place))
 
     def _position(self) -> drawing.Position:
-        return drawing.Position(self._board, self.supply, self._last_steps())
+        return drawing.Position(
+            self._board, self._surveyed().belted, self.supply, self._last_steps()
+        )
 
     def _last_steps(self) -> tuple[Step, ...]:
         return (self._trail[-1][2] if self._trail else None) or ()

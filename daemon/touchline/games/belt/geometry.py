@@ -45,13 +45,16 @@ def parse_point(text: str) -> Point:
     return exact_x, exact_y
 
 
+def format_coordinate(n: int) -> str:
+    """-4250 as `-4.25`."""
+    return f"{'-' * (n < 0)}{abs(n) // 1000}{_DECIMALS[abs(n) % 1000]}"
+
+
 def format_point(point: Point) -> str:
     """(3500, 4250) as `3.5,4.25`."""
     x, y = point
     if x < 0 or y < 0:
-        return ",".join(
-            "-" * (n < 0) + f"{abs(n) // 1000}{_DECIMALS[abs(n) % 1000]}" for n in point
-        )
+        return f"{format_coordinate(x)},{format_coordinate(y)}"
     return f"{x // 1000}{_DECIMALS[x % 1000]},{y // 1000}{_DECIMALS[y % 1000]}"
 
 

@@ -137,23 +137,41 @@ class Board:
         return bool(easy & ~self.lost[stone] or self.legal_cells(stone))
 
     def legal_cells(self, stone: int) -> int:
-        grid, empty = self.grid, self.empty
-        see_edge = grid.in_sight(grid.edge & empty, empty)
-        ours, seen = self.masks[stone], self.seen[stone]
-        legal = see_edge | grid.in_sight(ours, empty)
-        leaning = legal & grid.edge & ~see_edge
-        for cell in grid.members(leaning | legal & self.lost[stone]):
-            bit = grid.bits[cell]
-            doubtful = ours | bit in seen or (leaning & bit and self._would_strand(cell, stone))
-            if doubtful and not self._allows(cell, stone):
+        grid, empty, ours, seen = self.grid, self.empty, self.masks[stone], self.seen[stone]
+        open_edge = grid.edge & empty
+        legal = grid.in_sight(ours | open_edge, empty ^ open_edge) & empty
+
+        # An edge cell may be the last lifeline of the friends that it sees, unless it has an empty
+        # edge cell beside it. A cell where this colour has lost a stone may repeat a board.
+        lone = open_edge
+        for step in grid.steps:
+            lone &= ~(open_edge << step | open_edge >> step)
+        doubtful = legal & (lone | self.lost[stone])
+        while bit := doubtful & -doubtful:
+            doubtful ^= bit
+            strands = bit & lone and not self._has_lifeline(bit, ours, empty ^ bit)
+            if strands and not self.lenient:
+                legal ^= bit
+                continue
+            if (strands or ours | bit in seen) and not self._allows(bit.bit_length() - 1, stone):
                 legal ^= bit
         return legal
 
-    def _would_strand(self, cell: int, stone: int) -> bool:
-        self.at[cell] = stone
-        group = self._dead_group(cell)
-        self.at[cell] = EMPTY
-        return bool(group)
+    def _has_lifeline(self, group: int, friends: int, empty: int) -> bool:
+        """Whether these stones, or friends that they lean on, see an empty edge cell."""
+        grid = self.grid
+        lifelines = grid.edge & empty
+        wave, looked = group, 0
+        while wave:
+            reached = grid.around(wave)
+            if not reached & (lifelines | friends):  # Touching is cheaper to find than seeing.
+                reached, looked = grid.in_sight(group ^ looked, empty), group
+            if reached & lifelines:
+                return True
+            wave = reached & friends
+            friends ^= wave
+            group |= wave
+        return False
 
     def _allows(self, cell: int, stone: int) -> bool:
         try:
@@ -164,8 +182,9 @@ class Board:
 
     def territories(self) -> tuple[int, int]:
         """The empty cells that only Black reaches, and those that only White reaches."""
-        black = self.grid.flood(self.masks[BLACK], self.empty)
-        white = self.grid.flood(self.masks[WHITE], self.empty)
+        empty = self.empty
+        black = self.grid.flood(self.masks[BLACK], empty)
+        white = self.grid.flood(self.masks[WHITE], empty)
         return black & ~white, white & ~black
 
     def lifelines(self, cell: int) -> Iterator[Ray]:

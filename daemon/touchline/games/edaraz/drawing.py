@@ -1,6 +1,7 @@
 """An Edaraz board as text and as a picture."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from math import sqrt
 from typing import NamedTuple
 
@@ -56,32 +57,19 @@ def draw_svg(position: Position, explain: str | None) -> Drawing:
     Classes: `cell` (also `edge`), `stone`, `territory` (each also `black` or `white`), `captured`
     and `last`. All of them carry `data-cell`.
     """
-    grid = position.board.grid
-    layout = _Layout(grid)
-    width, edge = layout.cell_width, set(grid.named(grid.edge))
-    cells = (
-        tag(
-            "polygon",
-            "cell edge" if cell in edge else "cell",
-            data_cell=cell,
-            points=layout.hexagon(cell),
-            fill=_EDGE_WOOD if cell in edge else WOOD,
-        )
-        for cell in grid.cells
-    )
-    coordinates = (
-        label("coordinate", text, *layout.place(x, y))
-        for x, y, text in _coordinate_labels(grid.size)
-    )
+    layout = _layout(position.board.grid)
+    width = layout.cell_width
     stones = (
-        disc("stone", colour, *layout.centre(cell), 0.42 * width, data_cell=cell)
-        for colour in COLOURS
-        for cell in position.stones(colour)
+        _stone(layout, cell, colour) for colour in COLOURS for cell in position.stones(colour)
+    )
+    territories = (
+        _territory(layout, cell, colour)
+        for colour, cells in zip(COLOURS, position.board.territories(), strict=True)
+        for cell in layout.grid.named(cells)
     )
     board = [
-        group("cells", cells, stroke=_GRID_LINE, stroke_linejoin="round"),
-        group("coordinates", coordinates, fill=FAINT_INK, font_size=min(17, 0.48 * width)),
-        group("territories", _territories(position.board, layout), stroke=INK, stroke_width=0.6),
+        *_empty_board(layout),
+        group("territories", territories, stroke=INK, stroke_width=0.6),
         group(
             "lifelines",
             _lifelines(position.board, layout, explain) if explain else (),
@@ -94,12 +82,12 @@ def draw_svg(position: Position, explain: str | None) -> Drawing:
             "marks", _marks(position, layout), fill="none", stroke=ACCENT, stroke_width=width / 15
         ),
     ]
-    return Drawing(layout.height, board, _prison(position))
+    return Drawing(layout.height, board, _prison(**position.prison))
 
 
 def draw_hint(board: Board, cell: str) -> str:
     """The lifelines of the stone on `cell`, to lay over the picture."""
-    layout = _Layout(board.grid)
+    layout = _layout(board.grid)
     lines = list(_lifelines(board, layout, cell))
     width = layout.cell_width / 10
     return (
@@ -136,13 +124,46 @@ def _coordinate_labels(size: int) -> Iterator[tuple[int, int, str]]:
         yield before, n, str(n + 1)
 
 
-def _territories(board: Board, layout: _Layout) -> Iterator[str]:
+# A replay draws hundreds of positions that differ in one stone, so the parts are kept.
+_layout = cache(_Layout)
+
+
+@cache
+def _empty_board(layout: _Layout) -> tuple[str, ...]:
+    grid = layout.grid
+    edge = set(grid.named(grid.edge))
+    cells = (
+        tag(
+            "polygon",
+            "cell edge" if cell in edge else "cell",
+            data_cell=cell,
+            points=layout.hexagon(cell),
+            fill=_EDGE_WOOD if cell in edge else WOOD,
+        )
+        for cell in grid.cells
+    )
+    coordinates = (
+        label("coordinate", text, *layout.place(x, y))
+        for x, y, text in _coordinate_labels(grid.size)
+    )
+    font_size = min(17, 0.48 * layout.cell_width)
+    return (
+        group("cells", cells, stroke=_GRID_LINE, stroke_linejoin="round"),
+        group("coordinates", coordinates, fill=FAINT_INK, font_size=font_size),
+    )
+
+
+@cache
+def _stone(layout: _Layout, cell: str, colour: str) -> str:
+    return disc("stone", colour, *layout.centre(cell), 0.42 * layout.cell_width, data_cell=cell)
+
+
+@cache
+def _territory(layout: _Layout, cell: str, colour: str) -> str:
     side = layout.cell_width / 5
-    for colour, cells in zip(COLOURS, board.territories(), strict=True):
-        for cell in board.grid.named(cells):
-            x, y = layout.centre(cell)
-            box = {"x": x - side / 2, "y": y - side / 2, "width": side, "height": side}
-            yield tag("rect", f"territory {colour}", data_cell=cell, **box, fill=FILL[colour])
+    x, y = layout.centre(cell)
+    box = {"x": x - side / 2, "y": y - side / 2, "width": side, "height": side}
+    return tag("rect", f"territory {colour}", data_cell=cell, **box, fill=FILL[colour])
 
 
 def _lifelines(board: Board, layout: _Layout, cell: str) -> Iterator[str]:
@@ -169,11 +190,13 @@ def _marks(position: Position, layout: _Layout) -> Iterator[str]:
         yield tag("circle", "last", data_cell=last, cx=x, cy=y, r=r)
 
 
-def _prison(position: Position) -> Iterator[str]:
-    yield tag("rect", "prison", x=-112, y=-17, width=224, height=34, rx=17, fill=WOOD)
-    yield label("prison", "Prison", -68, 0)
-    for colour, x in zip(COLOURS, (-14, 52), strict=True):
-        yield disc("prisoner", colour, x, 0, 9)
-        yield label(
-            f"prisoners {colour}", str(position.prison[colour]), x + 15, 0, text_anchor="start"
-        )
+@lru_cache(maxsize=256)
+def _prison(black: int, white: int) -> tuple[str, ...]:
+    parts = [
+        tag("rect", "prison", x=-112, y=-17, width=224, height=34, rx=17, fill=WOOD),
+        label("prison", "Prison", -68, 0),
+    ]
+    for colour, count, x in zip(COLOURS, (black, white), (-14, 52), strict=True):
+        parts.append(disc("prisoner", colour, x, 0, 9))
+        parts.append(label(f"prisoners {colour}", str(count), x + 15, 0, text_anchor="start"))
+    return tuple(parts)

@@ -176,7 +176,9 @@ class Edaraz(Game):
 
     def _captured_by(self, index: int) -> list[str]:
         memo: Memo | None = self._trail[index][2] if index >= 0 else None
-        return [self._board.grid.names[cell] for cell in sorted(memo[1])] if memo else []
+        return (
+            [self._board.grid.names[cell] for cell in sorted(memo[1])] if memo and memo[1] else []
+        )
 
     @property
     def can_propose(self) -> bool:
@@ -218,17 +220,22 @@ class Edaraz(Game):
 
     def score(self) -> tuple[float, float]:
         """Territory, plus enemy stones in prison, plus a half for whoever acted last."""
-        black, white = zip(*self.score_parts().values(), strict=True)
-        return sum(black), sum(white)
+        (black, white), (black_half, white_half) = self._board.territories(), self._halves()
+        return (
+            black.bit_count() + self._captives["black"] + black_half,
+            white.bit_count() + self._captives["white"] + white_half,
+        )
 
     def score_parts(self) -> dict[str, tuple[float, float]]:
         black, white = self._board.territories()
-        black_half = 0.5 if self.turn % 2 else 0.0
         return {
             "territory": (black.bit_count(), white.bit_count()),
             "prisoners": (self._captives["black"], self._captives["white"]),
-            "last turn": (black_half, 0.5 - black_half if self.turn else 0.0),
+            "last turn": self._halves(),
         }
+
+    def _halves(self) -> tuple[float, float]:
+        return (0.5, 0.0) if self.turn % 2 else (0.0, 0.5 if self.turn else 0.0)
 
     def images(self, place: str) -> Sequence[str]:
         return self._board.grid.images(place)

@@ -4,12 +4,10 @@ A cell is the number `x * stride + y`, and a set of cells is an integer with tho
 column ends in a spare bit, so a shift never wraps from one column into the next.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import cache
 from itertools import compress
-from typing import TypeVar
 
-T = TypeVar("T")
 Ray = tuple[int, ...]
 
 _BITS_AS_BYTES = bytes.maketrans(b"01", b"\0\1")
@@ -80,41 +78,33 @@ class Grid:
     def mask(self, cells: Iterable[int]) -> int:
         return sum(self.bits[cell] for cell in cells)
 
-    def members(self, mask: int) -> Iterator[int]:
-        return _select(range(len(self.bits)), mask)
-
     def named(self, mask: int) -> list[str]:
         """The names of these cells, sorted by x and then y."""
-        return list(_select(self.names, mask))
+        return list(compress(self.names, f"{mask:b}"[::-1].encode().translate(_BITS_AS_BYTES)))
 
-    def in_sight(self, sources: int, empty: int) -> int:
-        """The empty cells that see one of `sources` across empty cells."""
+    def around(self, cells: int) -> int:
+        """These cells and their neighbours, with some bits that are off the board."""
+        # A step up, one to the right and one back along the diagonal span the whole hexagon.
+        cells |= cells << 1
+        cells |= cells << self.stride
+        return cells | cells >> self.stride + 1
+
+    def in_sight(self, sources: int, clear: int) -> int:
+        """What `sources` see across `clear` cells, up to and with the first that is not clear."""
         seen = 0
         for step in self.steps:
-            # Each round doubles how far the light has travelled, up and down the axis.
-            up, down = sources << step & empty, sources >> step & empty
-            clear_up = clear_down = empty
-            for _ in range((self.stride - 3).bit_length()):
-                up |= up << step & clear_up
-                down |= down >> step & clear_down
-                clear_up &= clear_up << step
-                clear_down &= clear_down >> step
-                step *= 2
-            seen |= up | down
+            up, down = sources << step, sources >> step
+            while light := up | down:
+                seen |= light
+                up, down = (up & clear) << step, (down & clear) >> step
         return seen
 
     def flood(self, sources: int, empty: int) -> int:
         """The empty cells that a path of empty cells joins to one of `sources`."""
-        a, b, c = self.steps
         dry, wave = empty, sources
-        while wave:
-            wave = (wave << a | wave >> a | wave << b | wave >> b | wave << c | wave >> c) & dry
+        while wave := self.around(wave) & dry:
             dry ^= wave
         return empty ^ dry
-
-
-def _select(items: Sequence[T], mask: int) -> Iterator[T]:
-    return compress(items, f"{mask:b}"[::-1].encode().translate(_BITS_AS_BYTES))
 
 
 @cache
