@@ -1,33 +1,40 @@
-"""A bot's operating-system process, from its start to the death of its whole group."""
+"""A running program, from its start to the death of its whole group."""
 
-import errno
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from time import monotonic
 
 import trio
 
-from touchline.errors import RefereeError, TouchlineError, UserError
-from touchline_protocol.messages import shorten
-
-from . import warden
 from .channel import PipeChannel
+from .child import Child, Streams
 from .excerpt import Excerpt
+from .failures import CannotStart, cannot_start, crlf_script, describe_exit
 from .program import Program
-from .usage import Usage, measure
+from .usage import Usage, threads
+
+SANDBOX_MEMORY_MB = 4096
+"""The cap on a sandboxed program that has none of its own."""
 
 _STDERR_BYTES = 256 << 10
-_MACHINE_ERRORS = {errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
-_MEASURE_EVERY = 1.0
-_MEASURE_CAPPED_EVERY = 0.05
+_LOOK_EVERY = 1.0
+_LOOK_AT_CAPPED_EVERY = 0.05
+_STILL_FRESH = 0.002  # Too short for a program to take much more memory.
+_STOLEN_SECONDS = 0.2  # Far more than the rounding of the kernel's figures can add up to.
 
 
 class Process:
-    def __init__(
-        self, program: Program, child: trio.Process, channel: PipeChannel, log: int
-    ) -> None:
+    """A program that we started: its pipes, the end of its stderr, and what it uses.
+
+    A task watches over it, kills it if it passes its memory cap, and notes how it died.
+    """
+
+    def __init__(self, program: Program, child: Child, channel: PipeChannel, log: int) -> None:
+        self.pid = child.pid
+        """The program's own, also in a sandbox."""
         self.channel = channel
         self.fate: str | None = None
         """How it died, once it has."""
@@ -36,56 +43,79 @@ class Process:
         self.on_death: Callable[[], None] = lambda: None
         self.on_stderr: Callable[[bytes], None] = lambda data: None
         self.ended = trio.Event()
-        self._cap = program.memory_mb
+        self._cap = program.memory_mb or (SANDBOX_MEMORY_MB if program.sandbox else None)
         self._child = child
         self._log: int | None = log
         self._stderr = Excerpt(_STDERR_BYTES)
-        self._usage = Usage()
+        self._measured_at = 0.0
         self._cpu_reported = 0.0
+        self._cores: Collection[int] = ()
+        self._paused = False
+        self._cpu_when_paused: float | None = None
+        self._stolen = 0.0
         self._killed = False
 
     @classmethod
     async def start(cls, program: Program, nursery: trio.Nursery) -> "Process":
-        """Start a bot, with a task in `nursery` that outlives it."""
+        """Start it, with a task in `nursery` that outlives it. Raises TouchlineError."""
+        # With `#!/usr/bin/env` such a script would start, and then fail in riddles.
+        if "/" in program.argv[0] and (
+            why := crlf_script(Path(program.cwd or "", program.argv[0]))
+        ):
+            raise CannotStart(program.name, f"{program.argv[0]} {why}")
         with ExitStack() as theirs, ExitStack() as ours:
             try:
                 stdin, requests = _pipe(theirs, ours)
                 replies, stdout = _pipe(ours, theirs)
                 log, stderr = _pipe(ours, theirs)
-                theirs.enter_context(warden.expecting(stdin))
-                child = await trio.lowlevel.open_process(
-                    program.argv,
-                    stdin=stdin,
-                    stdout=stdout,
-                    stderr=stderr,
-                    cwd=program.cwd,
-                    env={**os.environ, **dict(program.env)} if program.env else None,
-                    start_new_session=True,
-                )
+                child = await _kind_of_child(program).start(program, Streams(stdin, stdout, stderr))
             except OSError as error:
                 raise cannot_start(program, error) from None
-            warden.guard(child.pid)
             ours.pop_all()
         os.set_blocking(log, False)
         process = cls(program, child, PipeChannel(replies, requests), log)
         nursery.start_soon(process._keep)
         return process
 
+    def pause(self) -> None:
+        """Stop its process group, which nothing in a sandbox can leave, until `resume`."""
+        if not self._paused:
+            self._paused, self._cpu_when_paused = True, None
+            self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self._signal(signal.SIGCONT)
+
+    def pin(self, cores: Collection[int]) -> None:
+        """Keep its whole family on these cores; with none, let it use all of ours."""
+        if cores != self._cores:
+            self._cores = cores
+            for member in self.family():
+                for thread in threads(member):
+                    with suppress(OSError):  # It has just ended.
+                        os.sched_setaffinity(thread, cores or os.sched_getaffinity(0))
+
+    def family(self) -> list[int]:
+        """The ids of its living processes."""
+        return [] if self._killed else self._child.family()
+
     def kill(self) -> None:
         if not self._killed:
             self._killed = True
-            warden.kill(self._child.pid)
+            self._child.kill()
 
     def check_memory(self) -> bool:
-        """Kill the bot if it has passed its cap, and say whether it is still within it."""
+        """Kill it if it has passed its cap, and say whether it is still within it."""
         if self._cap is None:
             return True
-        self.measure()
-        if self._usage.peak_mb <= self._cap:
-            return True
-        self.fate = f"used {self._usage.peak_mb:.0f} MB of memory, past its cap of {self._cap} MB"
-        self.kill()
-        return False
+        if monotonic() > self._measured_at + _STILL_FRESH:
+            self.measure()
+        peak = self._child.meter.usage.peak_mb
+        if peak > self._cap:
+            self._condemn(f"used {peak:.0f} MB of memory, past its cap of {self._cap} MB")
+        return peak <= self._cap
 
     def stderr(self, *, take: bool = False) -> Excerpt:
         """What it has written by now; with `take`, the next call starts afresh."""
@@ -98,22 +128,32 @@ class Process:
     def take_usage(self) -> Usage:
         """Its peak memory, and its CPU time since the last call."""
         self.measure()
-        before, self._cpu_reported = self._cpu_reported, self._usage.cpu_seconds
-        return Usage(self._cpu_reported - before, self._usage.peak_mb)
+        usage, self._stolen = self._child.meter.usage, 0.0
+        before, self._cpu_reported = self._cpu_reported, usage.cpu_seconds
+        return Usage(usage.cpu_seconds - before, usage.peak_mb)
 
     def measure(self) -> None:
         """Bring its usage up to date."""
         if not self._killed:
-            now, then = measure(self._child.pid), self._usage
-            self._usage = Usage(
-                max(now.cpu_seconds, then.cpu_seconds), max(now.peak_mb, then.peak_mb)
-            )
+            self._child.meter.read()
+            self._measured_at = monotonic()
+
+    def _signal(self, number: int) -> None:
+        if not self._killed:
+            try:  # noqa: SIM105 - suppress would double the cost, on every move
+                os.killpg(self.pid, number)
+            except OSError:
+                pass
+
+    def _condemn(self, fate: str) -> None:
+        self.fate = self.fate or fate
+        self.kill()
 
     async def _keep(self) -> None:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._drain_log)
-                nursery.start_soon(self._keep_measuring)
+                nursery.start_soon(self._keep_looking)
                 await self._child.wait()  # Not the end of its pipes, which a child may hold open.
                 nursery.cancel_scope.cancel()
         finally:
@@ -124,7 +164,7 @@ class Process:
             assert self._log is not None
             os.close(self._log)
             self._log = None
-            self.fate, self.has_failed = self.fate or _describe(status), status != 0
+            self.fate, self.has_failed = self.fate or describe_exit(status), status != 0
             self.ended.set()
             self.on_death()
 
@@ -144,11 +184,30 @@ class Process:
         self.on_stderr(data)
         return bool(data)
 
-    async def _keep_measuring(self) -> None:
+    async def _keep_looking(self) -> None:
         while self.check_memory():
-            await trio.sleep(_MEASURE_CAPPED_EVERY if self._cap else _MEASURE_EVERY)
-            if not self._cap:
-                self.measure()
+            await trio.sleep(_LOOK_AT_CAPPED_EVERY if self._cap else _LOOK_EVERY)
+            self.measure()
+            if self._paused and self._child.holds_its_family:
+                self._check_pause()
+
+    def _check_pause(self) -> None:
+        """A timer can send SIGCONT, which no filter of system calls can see. Its effect shows."""
+        # User time only: the kernel may go on freeing memory for a program that has been stopped.
+        cpu = self._child.meter.user_seconds
+        if self._cpu_when_paused is not None:
+            self._stolen += cpu - self._cpu_when_paused
+        self._cpu_when_paused = cpu
+        if self._stolen > _STOLEN_SECONDS:
+            self._condemn("woke itself, and used the processor while it was paused")
+
+
+def _kind_of_child(program: Program) -> type[Child]:
+    if not program.sandbox:
+        return Child
+    from .sandbox.child import SandboxedChild
+
+    return SandboxedChild
 
 
 def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
@@ -156,28 +215,3 @@ def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
     reader.callback(os.close, source)
     writer.callback(os.close, sink)
     return source, sink
-
-
-def _describe(status: int) -> str:
-    if status >= 0:
-        return f"exited with status {status}"
-    with suppress(ValueError):
-        return f"was killed by signal {-status} ({signal.Signals(-status).name})"
-    return f"was killed by signal {-status}"
-
-
-def cannot_start(program: Program, error: OSError) -> TouchlineError:
-    """Say why a bot's program did not start, and whose fault that is."""
-    if error.errno in _MACHINE_ERRORS:
-        return RefereeError(f"cannot start {program.name}: {error.strerror}")
-    path = str(error.filename or program.argv[0])
-    exists = os.path.exists(Path(program.cwd or "", path))  # noqa: PTH110 - never raises
-    cause = f"{shorten(path, 200)}: {error.strerror}"
-    if exists and path != program.cwd:
-        cause = (
-            f"{shorten(path, 200)} is not a program that can be run ({error.strerror}); "
-            "give it a valid #! line and chmod +x, or put its interpreter in the command"
-        )
-    elif "/" not in path and program.if_missing:
-        cause += f" ({program.if_missing})"
-    return UserError(f"cannot start {program.name}: {cause}")

@@ -1,7 +1,7 @@
-"""A small process that kills the bots' process groups if the referee dies, even by SIGKILL.
+"""A small process that kills our children's process groups if the referee dies, even by SIGKILL.
 
 It reads `+WARD` and `-WARD` lines from a pipe that only the referee holds, and acts when the pipe
-closes, or on an empty line. A ward is a group, or the stdin of a bot that is being started.
+closes, or on an empty line. A ward is a group, or the stdin of a program that is being started.
 (PR_SET_PDEATHSIG would miss grandchildren, and fires when a spawning thread retires.)
 """
 
@@ -9,37 +9,68 @@ import atexit
 import os
 import signal
 import sys
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-_pipe: int | None = None
+_SETTLING_SECONDS = 0.1  # A warden that cannot live is not replaced in a tight loop.
+
+on_change: Callable[[int, bool], None] = lambda group, guarded: None  # noqa: E731
+"""Told of each group that is guarded or let go. A worker passes that on to its referee."""
 
 
 @contextmanager
 def expecting(stdin: int) -> Iterator[None]:
-    """Guard whoever gets this pipe as stdin: a bot runs a moment before its group is known."""
+    """Guard whoever gets this pipe as stdin: a program runs a moment before its group is known."""
     name = b"pipe:[%d]" % os.fstat(stdin).st_ino
-    _tell(b"+%s\n" % name)
+    _warden.add(name)
     try:
         yield
     finally:
-        _tell(b"-%s\n" % name)
+        _warden.remove(name)
 
 
 def guard(group: int) -> None:
-    _tell(b"+%d\n" % group)
+    _warden.add(b"%d" % group)
+    on_change(group, True)
 
 
 def kill(group: int) -> None:
     """Kill a group now, and stop guarding it."""
     _kill(group)
-    _tell(b"-%d\n" % group)
+    _warden.remove(b"%d" % group)
+    on_change(group, False)
 
 
-def _start() -> int:
-    """Start the warden, unless it has been."""
-    global _pipe
-    if _pipe is None:
+class _Warden:
+    """The referee's end. It starts the warden, and another whenever that is killed or stopped."""
+
+    def __init__(self) -> None:
+        self._wards: set[bytes] = set()
+        self._pipe: int | None = None
+        self._lock = threading.Lock()
+        self._keeper: threading.Thread | None = None
+        self._relieved = False
+
+    def add(self, ward: bytes) -> None:
+        with self._lock:
+            self._wards.add(ward)
+            if self._keeper:
+                self._tell(b"+%s\n" % ward)
+            else:
+                self._keeper = threading.Thread(
+                    target=self._keep, args=[self._start()], daemon=True
+                )
+                self._keeper.start()
+                atexit.register(self._relieve)
+
+    def remove(self, ward: bytes) -> None:
+        with self._lock:
+            self._wards.discard(ward)
+            self._tell(b"-%s\n" % ward)
+
+    def _start(self) -> int:
         source, sink = os.pipe()
         actions = [
             (os.POSIX_SPAWN_DUP2, source, 0),
@@ -47,24 +78,49 @@ def _start() -> int:
             (os.POSIX_SPAWN_DUP2, 1, 2),
         ]
         argv = [sys.executable, "-I", "-S", __file__]
-        # Its own process group keeps it out of reach of whatever kills ours.
-        pid = os.posix_spawn(sys.executable, argv, os.environ, file_actions=actions, setpgroup=0)
-        os.close(source)
-        _pipe = sink
-        atexit.register(_relieve, pid)
-    return _pipe
+        try:
+            # Its own process group keeps it out of reach of whatever kills ours.
+            pid = os.posix_spawn(argv[0], argv, os.environ, file_actions=actions, setpgroup=0)
+        except OSError:
+            os.close(sink)
+            raise
+        finally:
+            os.close(source)
+        if self._pipe is not None:
+            os.close(self._pipe)
+        self._pipe = sink
+        for ward in self._wards:
+            self._tell(b"+%s\n" % ward)
+        return pid
+
+    def _keep(self, pid: int) -> None:
+        while True:
+            began = time.monotonic()
+            with suppress(ChildProcessError):
+                while os.WIFSTOPPED(os.waitpid(pid, os.WUNTRACED)[1]):
+                    os.kill(pid, signal.SIGKILL)
+            if self._relieved:
+                return
+            time.sleep(max(0, began + _SETTLING_SECONDS - time.monotonic()))
+            with self._lock, suppress(OSError):  # If the machine is full, try again.
+                if not self._relieved:
+                    pid = self._start()
+
+    def _relieve(self) -> None:
+        """End the watch and wait, so that after an orderly exit not even the warden is left."""
+        with self._lock:
+            self._relieved = True
+            self._tell(b"\n")
+        assert self._keeper
+        self._keeper.join()
+
+    def _tell(self, line: bytes) -> None:
+        if self._pipe is not None:
+            with suppress(BrokenPipeError):  # It was killed, and the next will be told everything.
+                os.write(self._pipe, line)
 
 
-def _relieve(pid: int) -> None:
-    """End the watch and wait, so that after an orderly exit not even the warden is left."""
-    _tell(b"\n")
-    with suppress(ChildProcessError):
-        os.waitpid(pid, 0)
-
-
-def _tell(line: bytes) -> None:
-    with suppress(BrokenPipeError):  # Someone killed it; an orderly exit still cleans up.
-        os.write(_start(), line)
+_warden = _Warden()
 
 
 def _kill(group: int) -> None:

@@ -1,6 +1,10 @@
-"""Where games are played: here, in worker processes, or on a cluster."""
+"""Games in this process. The other executors come down to this one, in another process."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Protocol
+
+from msgspec.structs import replace
 
 from touchline.arbiter.events import Emit
 from touchline.arbiter.play import Played, check_bot, play_game
@@ -8,10 +12,15 @@ from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import BotFault, UserError
 from touchline.players.entrant import Entrant
 from touchline.players.pool import Pool
+from touchline.processes.cores import claim_cores
+
+Checked = frozenset[str]
 
 
 class Executor(Protocol):
-    async def check(self, bot: Entrant, terms: Terms) -> frozenset[str]:
+    """A place where bots are started and games are played."""
+
+    async def check(self, bot: Entrant, terms: Terms) -> Checked:
         """As `check_bot`."""
 
     async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
@@ -24,7 +33,7 @@ class LocalExecutor:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
 
-    async def check(self, bot: Entrant, terms: Terms) -> frozenset[str]:
+    async def check(self, bot: Entrant, terms: Terms) -> Checked:
         return await check_bot(bot, terms, self._pool)
 
     async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
@@ -38,6 +47,13 @@ class LocalExecutor:
             advice = "each game needs its own, so play one game at a time"
             raise UserError(f"a second connection failed ({fault}); {advice}") from None
         player.link.close()
+
+
+@asynccontextmanager
+async def pinned(spec: GameSpec, run: str, games_at_once: int) -> AsyncIterator[GameSpec]:
+    """The game, with a share of this machine's cores that no other game of the run has."""
+    async with claim_cores(run, games_at_once) as cores:
+        yield replace(spec, cores=cores)
 
 
 def idle_bots(games_at_once: int) -> int:

@@ -1,13 +1,8 @@
-"""Games in worker processes, whose clocks neither the store, the display nor each other hold up.
+"""Games in worker processes, whose clocks neither the store, the display nor each other hold up."""
 
-A worker is this module, run as a program. It is our own child, so the two exchange pickles.
-"""
-
-import gc
-import pickle
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from itertools import count
 from math import inf
 from typing import Any
@@ -17,80 +12,59 @@ import trio
 from touchline.arbiter.events import Emit, Event
 from touchline.arbiter.play import Played
 from touchline.arbiter.spec import GameSpec, Terms
-from touchline.errors import Aborted, TouchlineError
+from touchline.errors import Aborted, RefereeError, TouchlineError
+from touchline.log import logger
 from touchline.nurseries import background
 from touchline.players.entrant import Entrant
-from touchline.players.pool import open_pool
-from touchline.processes.channel import Channel, PipeChannel
+from touchline.processes import warden
+from touchline.processes.failures import CannotStart
 from touchline.processes.process import Process
 from touchline.processes.program import Program
 
-from .local import LocalExecutor, idle_bots
+from . import worker as worker_program
+from .local import Checked
+from .message_pipe import MessagePipe
 
-_EVENT_BATCH_SECONDS = 0.05
+SILENT_BEATS = 10
+"""A worker that misses so many beats in a row is given up."""
+
+_BEATS_TO_START = 10  # More, for its imports on a busy machine.
 _LEAVING_SECONDS = 3.0
-
-
-class MessagePipe:
-    """Messages over a channel, sent in batches. Posting one never blocks."""
-
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._inbox = b""
-        self._outbox: list[object] = []
-        self._due = trio.CancelScope()
-
-    def post(self, message: object, within: float = 0.0) -> None:
-        self._outbox.append(message)
-        if not within or self._due.deadline == inf:
-            self._due.deadline = trio.current_time() + within
-
-    async def deliver(self) -> None:
-        while True:
-            with self._due:
-                await trio.sleep_forever()
-            self._due = trio.CancelScope()
-            batch, self._outbox = pickle.dumps(self._outbox), []
-            with suppress(OSError):  # `incoming` reports the other end's death.
-                await self._channel.send(len(batch).to_bytes(4) + batch)
-
-    async def incoming(self) -> list[Any]:
-        """The next batch, or an empty one once the other end is gone."""
-        try:
-            size = int.from_bytes(await self._take(4))
-            return list(pickle.loads(await self._take(size)))
-        except EOFError:
-            return []
-
-    async def _take(self, size: int) -> bytes:
-        while len(self._inbox) < size:
-            if not (data := await self._channel.receive()):
-                raise EOFError
-            self._inbox += data
-        taken, self._inbox = self._inbox[:size], self._inbox[size:]
-        return taken
+_TITLE = "touchline.league.workers"  # An argument that is only there to be seen in `ps`.
 
 
 class _Worker:
-    """The referee's end."""
+    """One worker process, and the calls that wait for its answers."""
 
     def __init__(self, process: Process) -> None:
         self.process = process
-        self._post = MessagePipe(process.channel)
+        self.alive = True
+        self._pipe = MessagePipe(process.channel)
         self._tickets = count()
         self._replies: dict[int, trio.MemorySendChannel[Any]] = {}
-        self.alive = True
+        self._groups: set[int] = set()
+        self._missed = -_BEATS_TO_START
+        self._retiring = False
+
+    @property
+    def load(self) -> int:
+        return len(self._replies)
 
     async def run(self) -> None:
+        """Hand out its answers until it has ended, and then fail the calls that still wait."""
         async with background() as nursery:
-            nursery.start_soon(self._post.deliver)
-            while batch := await self._post.incoming():
+            nursery.start_soon(self._pipe.deliver)
+            nursery.start_soon(self._give_up_if_silent)
+            while batch := await self._pipe.incoming():
+                self._missed = 0
                 for ticket, message in batch:
-                    if ticket in self._replies:
-                        self._replies[ticket].send_nowait(message)
-        self.alive = False
-        self.process.channel.close()
-        await self.process.ended.wait()
+                    self._hear(ticket, message)
+            self.alive = False
+            self.process.channel.close()
+            await self.process.ended.wait()
+        if self.process.has_failed:
+            for group in self._groups:  # Its warden may have been killed along with it.
+                warden.kill(group)
         last_words = "".join(f": {line}" for line in self.process.stderr().last_lines(1, 400))
         for replies in self._replies.values():
             replies.send_nowait(Aborted(f"a worker process {self.process.fate}{last_words}"))
@@ -98,92 +72,105 @@ class _Worker:
     async def call(self, task: object, emit: Emit | None) -> Any:
         ticket = next(self._tickets)
         self._replies[ticket], replies = trio.open_memory_channel[Any](inf)
-        self._post.post((ticket, task, emit is not None))
+        self._pipe.post((ticket, task, emit is not None))
         try:
             while isinstance(message := await replies.receive(), Event):
                 assert emit
                 emit(message)
         finally:
             del self._replies[ticket]
+            if self._retiring:
+                self.retire()
         if isinstance(message, TouchlineError):
             raise message
         return message
 
+    def retire(self) -> None:
+        """Hang up once its calls are answered, on which it sees its bots out."""
+        self._retiring = True
+        if not self._replies:
+            self.process.channel.close()
+
+    def _hear(self, ticket: int | None, message: Any) -> None:
+        if ticket in self._replies:
+            self._replies[ticket].send_nowait(message)
+        elif ticket is None and message:
+            group, is_running = message
+            (self._groups.add if is_running else self._groups.discard)(group)
+
+    async def _give_up_if_silent(self) -> None:
+        # Beats are counted, and not seconds, so a freeze of this process counts against nobody.
+        while self._missed < SILENT_BEATS:
+            await trio.sleep(worker_program.BEAT_SECONDS)
+            self._missed += 1
+        logger().warning("a worker process does not respond, so it is ended", pid=self.process.pid)
+        self.process.fate = "did not respond"
+        self.process.kill()
+
 
 class Workers:
-    def __init__(self, nursery: trio.Nursery, size: int, games_each: int) -> None:
+    """A team of worker processes. Each is started when first needed, and replaced if lost."""
+
+    def __init__(self, nursery: trio.Nursery) -> None:
         self._nursery = nursery
-        self._program = Program(
-            "a worker", argv=(sys.executable, "-P", "-m", __name__, str(games_each))
-        )
-        self._workers: list[_Worker | None] = [None] * size
-        self._loads = [0] * size
+        self._size = self._games_each = 0
+        self._team: list[_Worker] = []
+        self._running: set[_Worker] = set()
         self._hiring = trio.Lock()
 
-    async def check(self, bot: Entrant, terms: Terms) -> frozenset[str]:
-        return frozenset(await self._call((bot, terms), None))
+    def resize(self, size: int, games_each: int) -> None:
+        if (size, games_each) != (self._size, self._games_each):
+            self._size, self._games_each = size, games_each
+            while self._team:
+                self._team.pop().retire()
+
+    async def check(self, bot: Entrant, terms: Terms) -> Checked:
+        checked: Checked = await (await self._least_busy()).call((bot, terms), None)
+        return checked
 
     async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
-        played: Played = await self._call(spec, emit)
+        played: Played = await (await self._least_busy()).call(spec, emit)
         return played
 
     async def dismiss(self) -> None:
-        """Hang up, on which each worker sees its bots out."""
-        processes = [worker.process for worker in self._workers if worker]
+        processes = [worker.process for worker in self._running]
         for process in processes:
             process.channel.close()
         with trio.move_on_after(_LEAVING_SECONDS, shield=True):
             for process in processes:
                 await process.ended.wait()
 
-    async def _call(self, task: object, emit: Emit | None) -> Any:
-        index = self._loads.index(min(self._loads))
-        self._loads[index] += 1
+    async def _least_busy(self) -> _Worker:
+        async with self._hiring:
+            self._team = [worker for worker in self._team if worker.alive]
+            if len(self._team) < max(1, self._size) and all(each.load for each in self._team):
+                hired = await self._hire()
+                self._team.append(hired)
+                return hired
+            return min(self._team, key=lambda worker: worker.load)
+
+    async def _hire(self) -> _Worker:
+        argv = (sys.executable, "-P", "-m", worker_program.__name__, str(self._games_each), _TITLE)
         try:
-            async with self._hiring:
-                if not ((worker := self._workers[index]) and worker.alive):
-                    worker = _Worker(await Process.start(self._program, self._nursery))
-                    self._workers[index] = worker
-                    self._nursery.start_soon(worker.run)
-            return await worker.call(task, emit)
-        finally:
-            self._loads[index] -= 1
+            worker = _Worker(await Process.start(Program("a worker", argv), self._nursery))
+        except CannotStart as error:  # Which a run would take for a bot's failure.
+            raise RefereeError(str(error)) from None
+
+        async def employ() -> None:
+            await worker.run()
+            self._running.remove(worker)
+
+        self._running.add(worker)
+        self._nursery.start_soon(employ)
+        return worker
 
 
 @asynccontextmanager
-async def open_workers(size: int, games_each: int) -> AsyncIterator[Workers]:
+async def open_workers(size: int = 0, games_each: int = 0) -> AsyncIterator[Workers]:
     async with background() as nursery:
-        workers = Workers(nursery, size, games_each)
+        workers = Workers(nursery)
+        workers.resize(size, games_each)
         try:
             yield workers
         finally:
             await workers.dismiss()
-
-
-async def _work(games_at_once: int) -> None:
-    """The worker's end."""
-    post = MessagePipe(PipeChannel(0, 1))
-
-    async def carry_out(ticket: int, task: Any, watched: bool) -> None:
-        def emit(event: Event) -> None:
-            post.post((ticket, event), _EVENT_BATCH_SECONDS)
-
-        try:
-            if isinstance(task, GameSpec):
-                post.post((ticket, await here.play(task, emit if watched else None)))
-            else:
-                post.post((ticket, await here.check(*task)))
-        except TouchlineError as blame:
-            post.post((ticket, blame))
-
-    async with open_pool(keep=idle_bots(games_at_once)) as pool, background() as nursery:
-        here = LocalExecutor(pool)
-        nursery.start_soon(post.deliver)
-        while batch := await post.incoming():
-            for order in batch:
-                nursery.start_soon(carry_out, *order)
-
-
-if __name__ == "__main__":
-    gc.freeze()  # Or a search of the modules for garbage would hold up the clocks.
-    trio.run(_work, int(sys.argv[1]))
