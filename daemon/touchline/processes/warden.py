@@ -44,7 +44,7 @@ def kill(group: int) -> None:
 
 
 class _Warden:
-    """The referee's end. It starts the warden, and another whenever that is killed or stopped."""
+    """The referee's end. It starts the warden, and another whenever that is killed."""
 
     def __init__(self) -> None:
         self._wards: set[bytes] = set()
@@ -98,7 +98,7 @@ class _Warden:
             began = time.monotonic()
             with suppress(ChildProcessError):
                 while os.WIFSTOPPED(os.waitpid(pid, os.WUNTRACED)[1]):
-                    os.kill(pid, signal.SIGKILL)
+                    os.kill(pid, signal.SIGCONT)  # Or its pipe would fill, and stop us too.
             if self._relieved:
                 return
             time.sleep(max(0, began + _SETTLING_SECONDS - time.monotonic()))
