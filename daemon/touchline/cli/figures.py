@@ -1,35 +1,28 @@
-"""Statistics in words, and rows for a spreadsheet."""
+"""Rows for a terminal, a spreadsheet or a program."""
 
 import csv
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from touchline.stats.elo import Estimate
-from touchline.stats.sprt import LOWER, UPPER, Sprt
-
-
-def with_error(value: float | None, error: float | None, digits: int = 2) -> str:
-    if value is None:
-        return "undefined"
-    return f"{value:z.{digits}f} +/- " + ("undefined" if error is None else f"{error:.{digits}f}")
+from touchline_protocol.messages import printable
 
 
-def describe_estimate(figures: Estimate) -> str:
-    superiority = "undefined" if figures.los_pct is None else f"{figures.los_pct:.2f}%"
-    return (
-        f"Elo {with_error(figures.elo, figures.elo_err95)}, "
-        f"normalized Elo {with_error(figures.nelo, figures.nelo_err95)}, "
-        f"likelihood of superiority {superiority}"
-    )
+def align(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], left: Collection[str] = ()
+) -> Iterator[str]:
+    """The lines of a table, in which nothing is ever cut short. None is a dash."""
+    table = [headings, *(["-" if c is None else printable(str(c)) for c in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = zip(headings, row, widths, strict=True)
+        padded = (cell.ljust(n) if head in left else cell.rjust(n) for head, cell, n in cells)
+        yield "  ".join(padded).rstrip()
 
 
-def describe_sprt(sprt: Sprt, llr: float | None) -> str:
-    verdict = sprt.verdict(llr)
-    return (
-        f"SPRT [{sprt.elo0:g}, {sprt.elo1:g}] {sprt.model}: "
-        f"LLR {'undefined' if llr is None else f'{llr:z.2f}'} ({LOWER:.2f}, {UPPER:.2f}), "
-        + (f"{verdict} accepted" if verdict else "no verdict yet")
-    )
+def write_json(rows: Iterable[Mapping[str, object]]) -> None:
+    for row in rows:
+        print(json.dumps(row, separators=(",", ":")))
 
 
 def write_csv(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -1,100 +1,112 @@
-"""The summary of a match or a league, as a person reads it."""
+"""The summary of a match or a league, in the terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TextIO
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TextIO
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from touchline.league.config.settings import League
-from touchline.league.standings import Standings, Tally, tally
-from touchline.processes.usage import Usage
-from touchline.stats.elo import estimate
+from touchline.league.reports import words
+from touchline.league.reports.ranking import buchholz
+from touchline.league.reports.report import Report, report_of
+from touchline.league.standings import Row
+from touchline.stats.words import with_error
 from touchline.store.database import Store
-from touchline_protocol.messages import printable
+from touchline_protocol.messages import printable, shorten
 
-from .figures import describe_estimate, describe_sprt, with_error
+from .figures import align
 
 _WIDEST_CROSS_TABLE = 16
 
-
-def print_report(league: League, store: Store, usage: Mapping[str, Usage], file: TextIO) -> None:
-    """The stored games, and what the bots have used, if any have run."""
-    total = tally(store, league.names, league.sprt)
-    standings = total.standings(league.anchor, rated=league.rated)
-    # Wide enough that no name or figure is ever cut short.
-    console = Console(file=file, width=10_000, markup=False, highlight=False, emoji=False)
-    # The file may have been edited since the games were played.
-    terms = {"game": league.terms.game, "time": str(league.time)} | store.settings()
-    seed = f"; seed {terms['seed']}" if "seed" in terms else ""
-    console.print("\n" + printable(f"{terms['game']}; {terms['time']}{seed}"))
-    console.print("", _standings(standings, usage), "")
-    if 2 < len(total.names) <= _WIDEST_CROSS_TABLE and total.games:
-        console.print(_cross_table(standings), "")
-    for line in _notes(league, standings, store.duplicates(league.names)):
-        console.print(line)
+Column = Callable[[Row], object]
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(Text(heading), justify="left" if heading == "bot" else "right")
-    for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
-    return table
+def print_report(league: Any, store: Store, usage: Mapping[str, Any], file: TextIO) -> None:
+    from msgspec.structs import replace
+
+    from touchline.league.reports.source import outline
+    from touchline.store.notes import BotNotes
+
+    description, members = outline(league, Path("league"))
+    if not store.description().game:
+        seed = int(store.settings()["seed"])
+        store.describe(replace(description, seed=seed))
+    store.put_members(members, whole=True)
+    report = report_of(store)
+    report.observations.usage = {n: BotNotes(u.cpu_seconds, u.peak_mb) for n, u in usage.items()}
+    file.write("".join(f"{printable(line)}\n" for line in _summary(report, report.rows)))
 
 
-def _standings(standings: Standings, usage: Mapping[str, Usage]) -> Table:
-    headings = ["#", "bot", "Elo", "games", "wins", "draws", "losses", "forfeits"]
-    rows = []
-    for rank, row in enumerate(standings.rows, 1):
-        elo = "-" if row.elo is None else with_error(row.elo, row.elo_err95, 0)
-        cells = [rank, row.name, elo, row.games, row.wins, row.draws, row.losses, row.forfeits]
-        if (used := usage.get(row.name)) and used.peak_mb:
-            cells += [f"{used.cpu_seconds:.2f} s", f"{used.peak_mb:.0f} MB"]
-        elif usage:
-            cells += ["-", "-"]
-        rows.append(cells)
-    return _table(headings + ["CPU time", "peak memory"] * bool(usage), rows)
+def print_summary(store: Store, file: TextIO, *, all_versions: bool = False) -> None:
+    report = report_of(store)
+    rows = report.standings.all_versions if all_versions else report.rows
+    file.write("".join(f"{printable(line)}\n" for line in _summary(report, rows)))
 
 
-def _cross_table(standings: Standings) -> Table:
-    def points(bot: str, other: str) -> str:
-        wins, draws, losses = standings.tally.between(bot, other)
-        return f"{wins + draws / 2:.15g}/{games}" if (games := wins + draws + losses) else "."
-
-    names = [row.name for row in standings.rows]
-    rows = [[at, bot, *(points(bot, other) for other in names)] for at, bot in enumerate(names, 1)]
-    return _table(["#", "bot", *(f"v {rank}" for rank in range(1, len(names) + 1))], rows)
-
-
-def _notes(league: League, standings: Standings, duplicates: int) -> Iterator[str]:
-    total = standings.tally
-    if not total.games:
+def _summary(report: Report, rows: Sequence[Row]) -> Iterator[str]:
+    yield from ("", words.terms(report), "")
+    yield from _table(_columns(report), rows)
+    if not report.games:
         yield "No games yet."
-        return
-    if len(total.names) == 2:
-        yield from _duel(league, total)
-    elif len(total.names) > _WIDEST_CROSS_TABLE:
+    elif report.duel:
+        yield from words.duel_lines(report.duel, rated=report.rated)
+    elif len(rows) <= _WIDEST_CROSS_TABLE:
+        yield from _cross_table(report, rows)
+    else:
         yield f"The cross table of more than {_WIDEST_CROSS_TABLE} bots is on the web page."
-    if len(standings.groups) > 1:
-        groups = "; ".join(" ".join(group) for group in standings.groups)
-        yield f"The results do not connect all bots, so ratings compare only within: {groups}"
-    black, draws, white = total.colours
-    yield f"By colour: Black won {black}, White won {white}, {draws} drawn"
-    forfeits = [f"{bot} {why} {n}" for (bot, why), n in sorted(total.forfeits.items())]
-    yield f"Forfeits: {', '.join(forfeits) or 'none'}"
-    advice = "; they make intervals too narrow, so vary the openings, e.g. with random:4"
-    yield f"Duplicate games: {duplicates}{advice * bool(duplicates)}"
+    if report.games:
+        yield from words.facts(report)
+    yield from words.warnings(report)
 
 
-def _duel(league: League, total: Tally) -> Iterator[str]:
-    first, second = total.names
-    wins, draws, losses = total.between(first, second)
-    yield f"{first} v {second}: +{wins} ={draws} -{losses}"
-    if league.rated:
-        yield f"Pairs scoring 0 to 2: {' '.join(map(str, total.pairs))}"
-        yield describe_estimate(estimate(total.pairs))
-    if trial := total.trial:
-        yield f"{describe_sprt(trial.sprt, trial.llr)}, after {trial.pairs} pairs"
+def _columns(report: Report) -> dict[str, Column]:
+    """Only those that have something to say in this league."""
+    description, seen = report.description, report.observations
+    columns: dict[str, Column] = {"#": lambda row: row.rank, "bot": lambda row: row.name}
+    if description.versions == "separate":
+        columns["version"] = lambda row: shorten(row.version, 60) or None
+    if description.rank_by == "points":
+        columns["points"] = lambda row: f"{row.points:.15g}"
+        if description.format == "swiss":
+            tiebreak = buchholz(report.standings)
+            columns["Buchholz"] = lambda row: f"{tiebreak[row.entry]:.15g}"
+    # Between two bots the figure to read is their difference, which comes below the table.
+    if report.rated and (len(report.standings.all_versions) != 2 or description.anchor):
+        columns["Elo"] = lambda row: None if row.elo is None else _rating(row)
+    for count in ("games", "wins", "draws", "losses", "forfeits"):
+        columns[count] = attrgetter(count)
+    if seen.margins and not report.duel:
+        margins = {name: f"{each.mean:+z.1f}" for name, each in seen.margins.items()}
+        columns["mean margin"] = _by_bot(margins)
+    if used := {name: each for name, each in seen.usage.items() if each.peak_mb}:
+        columns["CPU time"] = _by_bot({n: f"{each.cpu_seconds:.2f} s" for n, each in used.items()})
+        columns["peak memory"] = _by_bot({n: f"{each.peak_mb:.0f} MB" for n, each in used.items()})
+    return columns
+
+
+def _rating(row: Row) -> str:
+    return with_error(row.elo, row.elo_err95, 0)
+
+
+def _by_bot(cells: Mapping[str, str]) -> Column:
+    """A figure for all of a bot's versions, in the row of the newest."""
+    return lambda row: cells.get(row.name) if row.rank else None
+
+
+def _table(columns: Mapping[str, Column], rows: Sequence[Row]) -> Iterator[str]:
+    cells = [[column(row) for column in columns.values()] for row in rows]
+    yield from align(list(columns), cells, left=("bot", "version"))
+    yield ""
+
+
+def _cross_table(report: Report, rows: Sequence[Row]) -> Iterator[str]:
+    def points(bot: Row, other: Row) -> str:
+        score = report.standings.between(bot, other)
+        return f"{score.points:.15g}/{score.games}" if score.games else "."
+
+    numbers = range(1, len(rows) + 1)
+    cells = [
+        [number, bot.name, *(points(bot, other) for other in rows)]
+        for number, bot in zip(numbers, rows, strict=True)
+    ]
+    yield from align(["#", "bot", *(f"v {number}" for number in numbers)], cells, left=("bot",))
+    yield ""

@@ -1,6 +1,5 @@
 """`touchline stats`"""
 
-import json as json_module
 import re
 from functools import partial
 
@@ -8,8 +7,9 @@ import click
 
 from touchline.stats.elo import estimate
 from touchline.stats.sprt import MODELS, Sprt
+from touchline.stats.words import describe_estimate, describe_sprt
 
-from .figures import describe_estimate, describe_sprt
+from .figures import write_json
 from .options import Parsed
 
 
@@ -41,12 +41,11 @@ def stats(
         test = None if sprt is None else Sprt.parse(sprt, model)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--sprt") from None
-    figures = estimate(counts)
     llr = test.llr(counts) if test else None
     if json:
         verdict = {"llr": llr, "verdict": test.verdict(llr)} if test else {}
-        print(json_module.dumps(figures._asdict() | verdict, separators=(",", ":")))
+        write_json([estimate(counts)._asdict() | verdict])
     else:
-        print(describe_estimate(figures))
+        print(describe_estimate(counts))
         if test:
             print(describe_sprt(test, llr))

@@ -1,15 +1,56 @@
-"""What the stored games add up to."""
+"""What games add up to: running totals, and the rated rows that are drawn from them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from touchline.stats.elo import estimate
 from touchline.stats.sprt import Sprt, Trial
 from touchline.store.database import Result, Store
 from touchline.store.record import FORFEITS
 
+MOST_VERSIONS = 32
+"""How many of one bot's versions are rated apart. Any before them are rated as one."""
+EARLIER_VERSIONS = "(earlier versions)"
+
+
+class Entry(NamedTuple):
+    """What gets a rating. `version` is empty unless versions are separate."""
+
+    name: str
+    version: str = ""
+
+
+class Score(NamedTuple):
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+    def plus(self, other: "Score") -> "Score":
+        return Score(self.wins + other.wins, self.draws + other.draws, self.losses + other.losses)
+
+    def flipped(self) -> "Score":
+        """As the opponent sees it."""
+        return Score(self.losses, self.draws, self.wins)
+
+
+_NOTHING, _WIN, _DRAW, _LOSS = Score(), Score(wins=1), Score(draws=1), Score(losses=1)
+
+Cells = dict[tuple[Entry, Entry], Score]
+"""Black's score, by Black and White."""
+
 
 class Row(NamedTuple):
+    """A line of the standings."""
+
     name: str
     games: int
     wins: int
@@ -18,86 +59,180 @@ class Row(NamedTuple):
     forfeits: int
     elo: float | None
     elo_err95: float | None
+    rank: int | None
+    """None for a bot that was removed, or a version that was replaced."""
+    points: float
+    version: str
+    entry: Entry
+
+    def to_dict(self) -> dict[str, object]:
+        """As `standings --json` gives it."""
+        return {field: getattr(self, field) for field in ROW_FIELDS}
+
+
+ROW_FIELDS = Row._fields[:-1]
 
 
 class Standings(NamedTuple):
+    """The totals at one moment, ranked."""
+
     rows: list[Row]
-    """The best first."""
-    groups: list[list[str]]
+    """Each bot's newest version, the best first."""
+    all_versions: list[Row]
+    groups: list[list[Entry]]
     """Bots that results connect. Ratings compare only within a group."""
-    tally: "Tally"
+    cells: Cells
+
+    def between(self, bot: Row, other: Row) -> Score:
+        return between(self.cells, bot.entry, other.entry)
 
 
 class Tally:
-    """Running totals of the games among some bots, in memory that does not grow with the games."""
+    """Running totals of the games among some bots, in memory that does not grow with the games.
 
-    def __init__(self, names: Sequence[str], sprt: Sprt | None = None) -> None:
+    To rate versions separately, give `versions`: the newest of each bot, where that is known.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        sprt: Sprt | None = None,
+        versions: Mapping[str, str] | None = None,
+    ) -> None:
         self.names = list(names)
+        self.versions = None if versions is None else dict(versions)
         self.games = 0
-        self.forfeits: Counter[tuple[str, str]] = Counter()
+        self.forfeits: Counter[tuple[Entry, str]] = Counter()
         """By bot and reason."""
+        self.played_as: dict[str, dict[str, None]] = {name: {} for name in names}
+        """Each bot's versions, the one that played last at the end."""
         self.pairs = [0] * 5
         """With two bots: the whole pairs in which the first scored 0, 1/2, 1, 1 1/2 and 2."""
         self.trial = Trial(sprt) if sprt else None
-        self._members = frozenset(names)
-        self._cells: dict[tuple[str, str], list[int]] = {}
+        self._cells: Cells = {}
+        self._points = dict.fromkeys(names, 0.0)
         self._halves: dict[int, float] = {}
         self._ahead: dict[int, float] = {}  # By round: pairs that ended before an earlier one.
 
-    def add(self, result: Result) -> None:
-        black, white, winner = result.black, result.white, result.winner
-        if black not in self._members or white not in self._members or result.result == "Void":
-            return
+    def admit(self, name: str) -> None:
+        """Count the games of one more bot from now on."""
+        if name not in self.played_as:
+            self.played_as[name], self._points[name] = {}, 0.0
+            self.names.append(name)
+
+    def add(self, result: Result) -> bool:
+        """Count a game, if it was between two of these bots, and say whether it was."""
+        known = self.played_as
+        if result.black not in known or result.white not in known or result.result == "Void":
+            return False
+        black = self._played(result.black, result.black_version)
+        white = self._played(result.white, result.white_version)
+        score = black_score(result)
         self.games += 1
-        cell = self._cells.setdefault((black, white), [0, 0, 0])
-        cell[0 if winner == black else 2 if winner == white else 1] += 1
+        self._cells[black, white] = self._cells.get((black, white), _NOTHING).plus(score)
+        self._points[black.name] += score.points
+        self._points[white.name] += 1 - score.points
         if result.reason in FORFEITS:
-            self.forfeits[white if winner == black else black, result.reason] += 1
-        if len(self.names) == 2:
+            self.forfeits[white if score.wins else black, result.reason] += 1
+        if len(self.names) == 2 and {black, white} == set(map(self.newest, self.names)):
             self._add_half(result)
+        return True
 
-    @property
-    def colours(self) -> tuple[int, int, int]:
-        """Black's wins, draws, White's wins."""
-        cells = list(self._cells.values())
-        black, draws, white = (sum(cell[index] for cell in cells) for index in range(3))
-        return black, draws, white
+    def version(self, name: str) -> str:
+        """A bot's newest version, or failing word of that, the last that played."""
+        return (self.versions or {}).get(name) or self._last_played(name)
 
-    def between(self, bot: str, other: str) -> tuple[int, int, int]:
-        """Wins, draws and losses of `bot` against `other`."""
-        black = self._cells.get((bot, other), (0, 0, 0))
-        white = self._cells.get((other, bot), (0, 0, 0))
-        return black[0] + white[2], black[1] + white[1], black[2] + white[0]
+    def newest(self, name: str) -> Entry:
+        return Entry(name, "" if self.versions is None else self.version(name))
 
-    def totals(self, bot: str) -> tuple[int, int, int]:
-        """Wins, draws and losses against everyone."""
-        wins, draws, losses = map(
-            sum, zip(*(self.between(bot, other) for other in self.names), strict=True)
-        )
-        return wins, draws, losses
+    def between(self, bot: str, other: str) -> Score:
+        """The score of one bot's newest version against another's."""
+        return between(self._cells, self.newest(bot), self.newest(other))
 
     def leader(self) -> tuple[str, float]:
         """Who has the most points, and how many."""
-        totals = {name: self.totals(name) for name in self.names}
-        points = {name: wins + draws / 2 for name, (wins, draws, _) in totals.items()}
-        return max(points.items(), key=lambda entry: entry[1])
+        return max(self._points.copy().items(), key=lambda entry: entry[1])
 
     def standings(
         self, anchor: tuple[str, float] | None = None, *, rated: bool = True
     ) -> Standings:
-        """Safe in a thread while games are added."""
+        """The rows by Elo. Safe in a thread while games are added."""
+        entries, pooled = self._entries()
+        cells: Cells = {}
+        totals: defaultdict[Entry, Score] = defaultdict(Score)
+        for (black, white), score in self._cells.copy().items():
+            black, white = pooled.get(black, black), pooled.get(white, white)
+            cells[black, white] = cells.get((black, white), _NOTHING).plus(score)
+            totals[black] = totals[black].plus(score)
+            totals[white] = totals[white].plus(score.flipped())
+        forfeits: Counter[Entry] = Counter()
+        for (entry, _), count in dict(self.forfeits).items():
+            forfeits[pooled.get(entry, entry)] += count
+
+        ratings, groups = self._rate(entries, cells, anchor) if rated else ({}, [])
+        rows = []
+        for entry in entries:
+            total = totals[entry]
+            counts = total.games, *total, forfeits[entry]
+            rating = ratings.get(entry, (None, None))
+            rank = 0 if entry == self.newest(entry.name) else None
+            version = self.version(entry.name) if self.versions is None else entry.version
+            rows.append(Row(entry.name, *counts, *rating, rank, total.points, version, entry))
+        rows.sort(key=lambda row: (row.elo is None, -round(row.elo or 0, 3), row.losses - row.wins))
+        return numbered(rows, groups, cells)
+
+    def _played(self, name: str, version: str | None) -> Entry:
+        history = self.played_as[name]
+        if version is None:  # It forfeited before its handshake.
+            if not history:
+                return self.newest(name)
+            version = self._last_played(name)
+        history.pop(version, None)
+        history[version] = None
+        return Entry(name, "" if self.versions is None else version)
+
+    def _last_played(self, name: str) -> str:
+        return next(reversed(self.played_as[name].copy()), "")
+
+    def _entries(self) -> tuple[list[Entry], dict[Entry, Entry]]:
+        """Who gets a row, and which versions share one."""
+        if self.versions is None:
+            return [Entry(name) for name in self.names.copy()], {}
+        entries, pooled = [], {}
+        for name in self.names.copy():
+            newest = self.newest(name)
+            earlier = [Entry(name, version) for version in reversed(self.played_as[name].copy())]
+            versions = list(dict.fromkeys([newest, *earlier]))
+            entries += versions[:MOST_VERSIONS]
+            if versions[MOST_VERSIONS:]:
+                entries.append(Entry(name, EARLIER_VERSIONS))
+                pooled |= dict.fromkeys(versions[MOST_VERSIONS:], entries[-1])
+        return entries, pooled
+
+    def _rate(
+        self, entries: list[Entry], cells: Cells, anchor: tuple[str, float] | None
+    ) -> tuple[dict[Entry, tuple[float | None, float | None]], list[list[Entry]]]:
         from touchline.stats.ratings import fit
 
-        cells = {seats: tuple(cell) for seats, cell in self._cells.copy().items()}
-        ratings = fit(self.names, cells if rated else {}, anchor if rated else None)
-        rows = []
-        for name in self.names:
-            totals = self.totals(name)
-            forfeits = sum(self.forfeits[name, reason] for reason in FORFEITS)
-            rating = ratings.elo[name], ratings.err95[name]
-            rows.append(Row(name, sum(totals), *totals, forfeits, *rating))
-        rows.sort(key=lambda row: (row.elo is None, -(row.elo or 0), row.losses - row.wins))
-        return Standings(rows, ratings.groups, self)
+        # The anchor's newest version that has played. Each bot's newest comes first.
+        veterans = {entry for seats in cells for entry in seats}
+        pinned = next(
+            (e for e in entries if anchor and e.name == anchor[0] and e in veterans), None
+        )
+        base = anchor[1] if anchor else 0.0
+        fitted = fit(entries, cells, (pinned, base))
+        ratings = {entry: (fitted.elo[entry], fitted.err95[entry]) for entry in entries}
+
+        # Two bots have one Elo difference, which is the match's own wherever that is defined.
+        if len(entries) == len(self.names) == 2 and (lead := estimate(self.pairs)).elo is not None:
+            first, second = entries
+            share = 0.5 if pinned is None else float(pinned == second)
+            for entry, part in ((first, share), (second, share - 1)):
+                error = (
+                    fitted.err95[entry] if lead.elo_err95 is None else lead.elo_err95 * abs(part)
+                )
+                ratings[entry] = base + part * lead.elo, error
+        return ratings, fitted.groups
 
     def _add_half(self, result: Result) -> None:
         points = result.points(self.names[0])
@@ -113,11 +248,33 @@ class Tally:
                 trial.add(self._ahead.pop(trial.pairs + 1))
 
 
-def tally(store: Store, names: Sequence[str] | None = None, sprt: Sprt | None = None) -> Tally:
-    """Add up the stored games among these bots; by default, among all."""
-    if names is None:
-        names = sorted({bot for game in store.all_results() for bot in (game.black, game.white)})
-    total = Tally(names, sprt)
-    for result in store.all_results():
+def tally(
+    store: Store,
+    names: Sequence[str],
+    sprt: Sprt | None = None,
+    versions: Mapping[str, str] | None = None,
+) -> Tally:
+    """Add up the stored games among these bots."""
+    total = Tally(names, sprt, versions)
+    for result, _ in store.since(0):
         total.add(result)
     return total
+
+
+def black_score(result: Result) -> Score:
+    return _DRAW if result.winner is None else _WIN if result.winner == result.black else _LOSS
+
+
+def between(cells: Cells, bot: Entry, other: Entry) -> Score:
+    """The score of `bot` against `other`, with either colour."""
+    return cells.get((bot, other), _NOTHING).plus(cells.get((other, bot), _NOTHING).flipped())
+
+
+def numbered(rows: Iterable[Row], groups: list[list[Entry]], cells: Cells) -> Standings:
+    """Standings in this order. The rows that have a rank get 1, 2, 3 and so on."""
+    every, ranked = [], list[Row]()
+    for row in rows:
+        if row.rank is not None:
+            ranked.append(row := row._replace(rank=len(ranked) + 1))
+        every.append(row)
+    return Standings(ranked, every, groups, cells)

@@ -19,6 +19,11 @@ class Estimate(NamedTuple):
     los_pct: float | None = None
 
 
+class Bound(NamedTuple):
+    elo: float
+    is_lower: bool
+
+
 def estimate(counts: Sequence[int]) -> Estimate:
     """Estimate from five counts (pairs scoring 0, ½, 1, 1½, 2) or three (losses, draws, wins)."""
     unit = nelo_per_deviation(counts)
@@ -37,14 +42,48 @@ def estimate(counts: Sequence[int]) -> Estimate:
 
     deviation = math.sqrt(variance)
     error = deviation / math.sqrt(total)
+    # The deviation is an estimate too, and in a lopsided match its error is most of the doubt.
+    lead = (score - 0.5) / deviation
+    skew, kurtosis = (
+        sum(n * ((halves / best - score) / deviation) ** power for halves, n in enumerate(counts))
+        / total
+        for power in (3, 4)
+    )
+    widening = max(0, 1 - lead * skew + lead**2 * (kurtosis - 1) / 4)
     low, high = _elo(score - Z95 * error), _elo(score + Z95 * error)
     return Estimate(
         elo=_elo(score),
         elo_err95=None if low is None or high is None else (high - low) / 2,
-        nelo=unit * (score - 0.5) / deviation,
-        nelo_err95=unit * Z95 / math.sqrt(total),
+        nelo=unit * lead,
+        nelo_err95=unit * Z95 * math.sqrt(widening / total),
         los_pct=50 * math.erfc((0.5 - score) / error / math.sqrt(2)),
     )
+
+
+def bound(counts: Sequence[int]) -> Bound | None:
+    """A one-sided 95% bound on the first bot's lead, for when `estimate` has no interval.
+
+    It is Hoeffding's, which assumes nothing of the variance. After a sweep of n results it is the
+    score that sweeps one time in twenty.
+    """
+    total, best = sum(counts), len(counts) - 1
+    if not 0 < total <= MOST_RESULTS:
+        return None
+    scored = sum(halves * count for halves, count in enumerate(counts))
+    is_ahead = 2 * scored >= best * total
+    conceded = min(scored, best * total - scored) / (best * total)
+
+    def surprise(truth: float) -> float:
+        """How unlikely the results are if the leader really concedes this share."""
+        own = conceded * math.log(conceded / truth) if conceded else 0
+        return total * (own + (1 - conceded) * (math.log1p(-conceded) - math.log1p(-truth)))
+
+    low, high = max(conceded, 1 / MOST_RESULTS), 1.0
+    for _ in range(50):
+        middle = math.sqrt(low * high)
+        low, high = (middle, high) if surprise(middle) < math.log(20) else (low, middle)
+    lead = ELO_PER_LOGIT * math.log((1 - low) / low)
+    return Bound(lead if is_ahead else -lead, is_lower=is_ahead)
 
 
 def nelo_per_deviation(counts: Sequence[int]) -> float:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .elo import ELO_PER_LOGIT, Z95
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     Array = NDArray[np.float64]
 
-Results = Mapping[tuple[str, str], Sequence[int]]
+Results = Mapping[tuple[Any, Any], Sequence[int]]
 
 _FIRST_MOVE_PRECISION = (ELO_PER_LOGIT / 400) ** 2  # a normal prior of 0 ± 400 Elo
 _MOST_STEPS = 100
@@ -29,14 +29,14 @@ _MOST_STEPS = 100
 class Ratings:
     """Elo and the half-width of its 95% interval, by bot; None for a bot with no games."""
 
-    elo: dict[str, float | None]
-    err95: dict[str, float | None]
+    elo: dict[Any, float | None]
+    err95: dict[Any, float | None]
     first_move: float | None
     first_move_err95: float | None
-    groups: list[list[str]]  # bots linked by games; ratings compare only within one group
+    groups: list[list[Any]]  # bots linked by games; ratings compare only within one group
 
 
-def fit(names: Sequence[str], results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
+def fit(names: Sequence[Any], results: Results, anchor: tuple[Any, float] | None = None) -> Ratings:
     """Rate `names`, where `results[black, white]` is Black's wins, the draws and White's wins.
 
     Ratings are relative to the anchor in its group, and to the group's mean in any other. That

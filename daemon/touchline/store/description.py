@@ -1,10 +1,11 @@
 """What a database says of its league, so that no report needs the league file."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from .record import OptionValue
+from .record import STDERR_MARK, OptionValue
 
 State = Literal["ready", "playing", "absent", "paused", "broken", "removed"]
 
@@ -55,13 +56,17 @@ class Member(Struct, frozen=True, kw_only=True):
     """As `version_label` gives it; empty until the bot has been heard from."""
     state: State = "ready"
     cause: str = ""
-    """Why it is broken. It can hold the bot's stderr."""
+    """Why it is broken. Any output of its own comes last, after `STDERR_MARK`."""
     time: str = "no clock"
     options: dict[str, OptionValue] = {}
     remote: bool = False
     joined: bool = False
     """Whether it came by invitation, and so stays without an entry in the league file."""
     build_log: str = ""
+
+    def public(self) -> Self:
+        """Without its stderr and its build's output, which are for its author."""
+        return replace(self, cause=self.cause.partition(STDERR_MARK)[0], build_log="")
 
 
 class Outline(NamedTuple):

@@ -1,32 +1,35 @@
 """`touchline league standings`"""
 
-import json as json_module
 import sys
 from pathlib import Path
 
 import click
 
-from touchline.league.standings import Row, tally
+from touchline.league.reports.report import report_of
+from touchline.league.standings import ROW_FIELDS
 
-from ..figures import write_csv
-from .stored import file_argument, formats, open_league
+from ..figures import write_csv, write_json
+from ..report import print_summary
+from .stored import choose_format, file_argument, formats, read_league
 
 
 @click.command()
 @file_argument
 @formats
-def standings(file: Path, json: bool, csv: bool) -> None:
-    """Show the standings, also during a run."""
-    settings, store = open_league(file, json, csv)
-    with store:
-        if not (json or csv):
-            from ..report import print_report
+@click.option("--all-versions", is_flag=True, help="Also the versions that have been replaced.")
+def standings(file: Path, json: bool, csv: bool, all_versions: bool) -> None:
+    """Show the standings, also during a run.
 
-            print_report(settings, store, {}, sys.stdout)
+    FILE is a league file or a database.
+    """
+    choose_format(json, csv)
+    with read_league(file) as store:
+        if not (json or csv):
+            print_summary(store, sys.stdout, all_versions=all_versions)
             return
-        rows = tally(store, settings.names).standings(settings.anchor, rated=settings.rated).rows
+        table = report_of(store).standings
+    rows = [row.to_dict() for row in (table.all_versions if all_versions else table.rows)]
     if csv:
-        write_csv(Row._fields, rows)
+        write_csv(ROW_FIELDS, (row.values() for row in rows))
     else:
-        for row in rows:
-            print(json_module.dumps(row._asdict(), separators=(",", ":")))
+        write_json(rows)

@@ -1,0 +1,1 @@
+"""What a stored league has to tell, for the terminal and the page alike."""

@@ -1,0 +1,88 @@
+"""What games show besides who won: how they ended, by how much, and what the machine did."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from touchline.stats.elo import Z95
+from touchline.store.database import Result
+from touchline.store.notes import BotNotes, Notes
+
+_COUNTED = re.compile(r"0|([BW])\+([0-9]+(?:\.[0-9]+)?)")
+
+
+class Margins(NamedTuple):
+    """A bot's leads in the game's count, where a game ended with one. A deficit is negative."""
+
+    games: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    least: float = math.inf
+    most: float = -math.inf
+
+    def plus(self, lead: float) -> "Margins":
+        sums = self.games + 1, self.total + lead, self.squares + lead**2
+        return Margins(*sums, min(self.least, lead), max(self.most, lead))
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.games
+
+    @property
+    def err95(self) -> float | None:
+        if self.games < 2:
+            return None
+        variance = max(self.squares - self.total * self.mean, 0) / (self.games - 1)
+        return Z95 * math.sqrt(variance / self.games)
+
+
+@dataclass
+class Observations:
+    """Running totals over the games that count in the standings."""
+
+    reasons: Counter[str] = field(default_factory=Counter)
+    margins: dict[str, Margins] = field(default_factory=dict)
+    usage: dict[str, BotNotes] = field(default_factory=dict)
+    """Sums over each bot's games, but for the peak."""
+    duplicates: int = 0
+    frozen_seconds: float = 0.0
+    calls: int = 0
+    """Games that adjudication would have ended, but that were played out."""
+    wrong_calls: int = 0
+
+    def add(self, result: Result, notes: Notes) -> None:
+        self.reasons[result.reason] += 1
+        self.duplicates += result.repeats
+        self.frozen_seconds += notes.frozen_seconds
+        if notes.called:
+            self.calls += 1
+            self.wrong_calls += notes.called != result.winner
+        if (margin := _margin(result, notes)) is not None:
+            for bot, lead in ((result.black, margin), (result.white, -margin)):
+                self.margins[bot] = self.margins.get(bot, Margins()).plus(lead)
+        for bot, used in notes.bots.items():
+            self.usage[bot] = _sum(self.usage.get(bot, BotNotes()), used)
+
+    def copy(self) -> Self:
+        return replace(
+            self, reasons=self.reasons.copy(), margins=self.margins.copy(), usage=self.usage.copy()
+        )
+
+
+def _margin(result: Result, notes: Notes) -> float | None:
+    """Black's lead. A game without notes, as from version 1, may have it in its result."""
+    if notes.margin is not None or not (counted := _COUNTED.fullmatch(result.result)):
+        return notes.margin
+    return float(counted[2] or 0) * (-1 if counted[1] == "W" else 1)
+
+
+def _sum(one: BotNotes, other: BotNotes) -> BotNotes:
+    return BotNotes(
+        cpu_seconds=one.cpu_seconds + other.cpu_seconds,
+        peak_mb=max(one.peak_mb, other.peak_mb),
+        charged_seconds=one.charged_seconds + other.charged_seconds,
+        starved_seconds=one.starved_seconds + other.starved_seconds,
+        refunded_seconds=one.refunded_seconds + other.refunded_seconds,
+    )
