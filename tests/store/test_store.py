@@ -111,4 +111,4 @@ def test_duplicates_are_repeats_between_the_same_players():
     with Store.temporary() as store:
         for id, white, move in [(1, "b", "a1"), (2, "b", "a1"), (3, "c", "a1"), (4, "b", "b1")]:
             store.add(record(id, white=white, moves=[f"black {move}"]))
-        assert (store.duplicates("abc"), store.duplicates("ac")) == (1, 0)
+        assert [each.id for each in store.all_results() if each.repeats] == [2]

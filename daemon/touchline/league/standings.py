@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from touchline.games.outcome import FORFEITS
 from touchline.stats.elo import estimate
 from touchline.stats.sprt import Sprt, Trial
 from touchline.store.database import Result, Store
-from touchline.store.record import FORFEITS
 
 MOST_VERSIONS = 32
 """How many of one bot's versions are rated apart. Any before them are rated as one."""
@@ -82,6 +82,7 @@ class Standings(NamedTuple):
     groups: list[list[Entry]]
     """Bots that results connect. Ratings compare only within a group."""
     cells: Cells
+    tally: "Tally | None" = None
 
     def between(self, bot: Row, other: Row) -> Score:
         return between(self.cells, bot.entry, other.entry)
@@ -102,7 +103,7 @@ class Tally:
         self.names = list(names)
         self.versions = None if versions is None else dict(versions)
         self.games = 0
-        self.forfeits: Counter[tuple[Entry, str]] = Counter()
+        self.forfeits: Counter[tuple[str, str]] = Counter()
         """By bot and reason."""
         self.played_as: dict[str, dict[str, None]] = {name: {} for name in names}
         """Each bot's versions, the one that played last at the end."""
@@ -110,6 +111,7 @@ class Tally:
         """With two bots: the whole pairs in which the first scored 0, 1/2, 1, 1 1/2 and 2."""
         self.trial = Trial(sprt) if sprt else None
         self._cells: Cells = {}
+        self._forfeited: Counter[Entry] = Counter()
         self._points = dict.fromkeys(names, 0.0)
         self._halves: dict[int, float] = {}
         self._ahead: dict[int, float] = {}  # By round: pairs that ended before an earlier one.
@@ -133,7 +135,9 @@ class Tally:
         self._points[black.name] += score.points
         self._points[white.name] += 1 - score.points
         if result.reason in FORFEITS:
-            self.forfeits[white if score.wins else black, result.reason] += 1
+            loser = white if score.wins else black
+            self.forfeits[loser.name, result.reason] += 1
+            self._forfeited[loser] += 1
         if len(self.names) == 2 and {black, white} == set(map(self.newest, self.names)):
             self._add_half(result)
         return True
@@ -148,6 +152,10 @@ class Tally:
     def between(self, bot: str, other: str) -> Score:
         """The score of one bot's newest version against another's."""
         return between(self._cells, self.newest(bot), self.newest(other))
+
+    @property
+    def colours(self) -> Score:
+        return Score(*map(sum, zip(Score(), *self._cells.values(), strict=True)))
 
     def leader(self) -> tuple[str, float]:
         """Who has the most points, and how many."""
@@ -166,7 +174,7 @@ class Tally:
             totals[black] = totals[black].plus(score)
             totals[white] = totals[white].plus(score.flipped())
         forfeits: Counter[Entry] = Counter()
-        for (entry, _), count in dict(self.forfeits).items():
+        for entry, count in dict(self._forfeited).items():
             forfeits[pooled.get(entry, entry)] += count
 
         ratings, groups = self._rate(entries, cells, anchor) if rated else ({}, [])
@@ -179,7 +187,7 @@ class Tally:
             version = self.version(entry.name) if self.versions is None else entry.version
             rows.append(Row(entry.name, *counts, *rating, rank, total.points, version, entry))
         rows.sort(key=lambda row: (row.elo is None, -round(row.elo or 0, 3), row.losses - row.wins))
-        return numbered(rows, groups, cells)
+        return numbered(rows, groups, cells)._replace(tally=self)
 
     def _played(self, name: str, version: str | None) -> Entry:
         history = self.played_as[name]
@@ -198,7 +206,8 @@ class Tally:
         """Who gets a row, and which versions share one."""
         if self.versions is None:
             return [Entry(name) for name in self.names.copy()], {}
-        entries, pooled = [], {}
+        entries: list[Entry] = []
+        pooled: dict[Entry, Entry] = {}
         for name in self.names.copy():
             newest = self.newest(name)
             earlier = [Entry(name, version) for version in reversed(self.played_as[name].copy())]
@@ -250,11 +259,13 @@ class Tally:
 
 def tally(
     store: Store,
-    names: Sequence[str],
+    names: Sequence[str] | None = None,
     sprt: Sprt | None = None,
     versions: Mapping[str, str] | None = None,
 ) -> Tally:
     """Add up the stored games among these bots."""
+    if names is None:
+        names = sorted({bot for game in store.all_results() for bot in (game.black, game.white)})
     total = Tally(names, sprt, versions)
     for result, _ in store.since(0):
         total.add(result)

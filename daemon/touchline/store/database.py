@@ -10,11 +10,13 @@ from typing import Any, NamedTuple, Self, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from touchline.games.outcome import FORFEITS
+
 from . import lock, schema
 from .connection import Connection, Reader, Warn, Writer
 from .description import Description, Member, Outline
 from .notes import Notes
-from .record import FORFEITS, Record
+from .record import Record
 
 T = TypeVar("T")
 
@@ -258,9 +260,6 @@ class Store:
         below = float("inf") if before is None else float(before)
         rows = self._query(f"{query} LIMIT ?4", bot, round, below, -1 if limit is None else limit)
         return list(map(_result, rows))
-
-    def duplicates(self, names: Sequence[str]) -> int:
-        return sum(g.repeats for g in self.all_results() if {g.black, g.white} <= set(names))
 
     def settings(self) -> dict[str, str]:
         return dict(self._query("SELECT key, value FROM settings"))

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from touchline.games import Game, MalformedMove, Outcome, parse_who
+from touchline.games.outcome import FORFEITS
 from touchline_protocol.messages import shorten
 
 FORMAT = 1
 STDERR_MARK = "; stderr: "
-FORFEITS = ("time", "illegal", "protocol", "crash")
 
 OptionValue = bool | int | float | str
 

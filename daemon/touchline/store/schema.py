@@ -11,9 +11,10 @@ import msgspec
 from msgspec.structs import replace
 
 from touchline.games import new_game
+from touchline.games.outcome import FORFEITS
 
 from .description import Description, Member, Outline
-from .record import FORFEITS, Record
+from .record import Record
 
 VERSION = 2
 APPLICATION = int.from_bytes(b"Tchl")

@@ -1,16 +1,14 @@
 """What games show besides who won: how they ended, by how much, and what the machine did."""
 
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from touchline.games import Outcome
 from touchline.stats.elo import Z95
 from touchline.store.database import Result
 from touchline.store.notes import BotNotes, Notes
-
-_COUNTED = re.compile(r"0|([BW])\+([0-9]+(?:\.[0-9]+)?)")
 
 
 class Margins(NamedTuple):
@@ -73,9 +71,10 @@ class Observations:
 
 def _margin(result: Result, notes: Notes) -> float | None:
     """Black's lead. A game without notes, as from version 1, may have it in its result."""
-    if notes.margin is not None or not (counted := _COUNTED.fullmatch(result.result)):
+    outcome = Outcome(result.result, result.reason)
+    if notes.margin is not None or outcome.margin is None:
         return notes.margin
-    return float(counted[2] or 0) * (-1 if counted[1] == "W" else 1)
+    return -outcome.margin if outcome.winner == "white" else outcome.margin
 
 
 def _sum(one: BotNotes, other: BotNotes) -> BotNotes:

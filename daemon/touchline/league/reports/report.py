@@ -5,11 +5,11 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from touchline.games.outcome import FORFEITS
 from touchline.stats.elo import Estimate, estimate
 from touchline.stats.sprt import Sprt, Trial
 from touchline.store.database import Store
 from touchline.store.description import Description, Member
-from touchline.store.record import FORFEITS
 
 from ..standings import Entry, Row, Score, Standings, Tally, black_score
 from . import ranking
@@ -111,9 +111,6 @@ class Reporter:
             standings = ranking.with_byes(standings, byes.values())
         if description.rank_by == "points":
             standings = ranking.by_points(standings, swiss=description.format == "swiss")
-        forfeits: Counter[tuple[str, str]] = Counter()
-        for (entry, reason), count in tally.forfeits.items():
-            forfeits[entry.name, reason] += count
         merged = tally.versions is None and not description.parameters
         return Report(
             description=description,
@@ -124,7 +121,7 @@ class Reporter:
             standings=standings,
             removed=[totals.removed_row(bot) for bot in members if bot.state == "removed"],
             against_removed={n: s for n, s in totals.left_out.items() if n not in totals.removed},
-            forfeits=dict(sorted(forfeits.items())),
+            forfeits=dict(sorted(tally.forfeits.items())),
             mixed_versions={
                 name: list(versions)
                 for name, versions in tally.played_as.items()

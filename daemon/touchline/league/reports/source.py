@@ -50,7 +50,7 @@ def open_store(file: Path, warn: Warn) -> Store:
 
 
 def outline(league: League, file: Path) -> Outline:
-    sprt = league.sprt and (league.sprt.elo0, league.sprt.elo1, league.sprt.model)
+    sprt = (league.sprt.elo0, league.sprt.elo1, league.sprt.model) if league.sprt else None
     description = Description(
         title=file.stem,
         game=league.terms.game,
@@ -71,7 +71,7 @@ def _named_database(file: Path) -> Path:
     for line in read_lines(file):
         if re.match(r"""\s*["']?db["']?\s*=""", line):
             with suppress(ValueError, TypeError):
-                named = tomllib.loads(line.replace("\xa0", " ").strip())["db"]
+                named = tomllib.loads(line.strip())["db"]
                 return file.parent / os.path.expanduser(str.strip(named))  # noqa: PTH111
             return file  # Where its database lies is the very thing that cannot be read.
         if re.match(r"\s*\[\s*(bots|rules)\b", line):

@@ -23,7 +23,6 @@ def test_totals_follow_the_bot_through_swapped_colours():
     best, worst = total.standings().rows
     assert best[:6] == ("a", 3, 2, 1, 0, 0)
     assert worst[:6] == ("b", 3, 0, 1, 2, 1)
-    assert total.colours == (1, 1, 1)
     assert total.leader() == ("a", 2.5)
 
 
@@ -48,5 +47,8 @@ def test_a_verdict_is_final():
 
 def test_groups_that_never_met_are_reported_and_idle_bots_have_no_rating():
     standings = tally_of([result(1, "a"), result(3, "c", "cd")], "abcde").standings()
-    assert sorted(map(sorted, standings.groups)) == [["a", "b"], ["c", "d"]]
-    assert standings.rows[-1] == ("e", 0, 0, 0, 0, 0, None, None)
+    assert [[entry.name for entry in group] for group in standings.groups] == [
+        ["a", "b"],
+        ["c", "d"],
+    ]
+    assert standings.rows[-1][:8] == ("e", 0, 0, 0, 0, 0, None, None)
