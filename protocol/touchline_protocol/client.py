@@ -1,14 +1,17 @@
 """A blocking client for programs that embed the referee."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, Self, cast
+from time import monotonic
+from typing import Any, Self
 
-from .messages import Argument, Failure, Phrase, ProtocolError, Reply
+from .messages import Argument, Event, Failure, ProtocolError, Reply
 
 _CHUNK = 1 << 16
-_LARGEST_REPLY = 1 << 30
+LARGEST_REPLY = 1 << 30
+OWN_REFEREE = (sys.executable, "-P", "-m", "touchline", "serve")
 
 # Sockets, processes and msgpack are imported where they are used: every kit bot imports this
 # package, and needs none of them to start.
@@ -21,14 +24,21 @@ class Client:
     """
 
     def __init__(
-        self, send: Callable[[bytes], object], receive: Callable[[], bytes], cleanup: ExitStack
+        self,
+        send: Callable[[bytes], object],
+        receive: Callable[[], bytes],
+        cleanup: ExitStack,
+        source: int = -1,
     ) -> None:
+        """`source` is the descriptor that `receive` reads, which `next_event` waits on."""
         from .packed import PackedAsker
 
         self._send = send
         self._receive = receive
         self._cleanup = cleanup
-        self._asker = PackedAsker(_LARGEST_REPLY)
+        self._source = source
+        self._events: deque[Event] = deque()
+        self._asker = PackedAsker(LARGEST_REPLY, self._events.append)
         self._open = True
 
     @classmethod
@@ -37,7 +47,7 @@ class Client:
         import os
         from subprocess import PIPE, Popen
 
-        command = command or [sys.executable, "-P", "-m", "touchline", "serve"]
+        command = command or OWN_REFEREE
         cleanup = ExitStack()
         process = cleanup.enter_context(Popen(command, stdin=PIPE, stdout=PIPE))
         cleanup.callback(process.terminate)  # It may be busy with a request that was abandoned.
@@ -48,7 +58,7 @@ class Client:
             requests.write(data)
             requests.flush()
 
-        return cls(send, lambda: os.read(replies.fileno(), _CHUNK), cleanup)
+        return cls(send, lambda: os.read(replies.fileno(), _CHUNK), cleanup, replies.fileno())
 
     @classmethod
     def connect(cls, host: str, port: int, *, timeout: float | None = None) -> Self:
@@ -58,7 +68,7 @@ class Client:
         cleanup = ExitStack()
         link = cleanup.enter_context(socket.create_connection((host, port), timeout))
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        return cls(link.sendall, lambda: link.recv(_CHUNK), cleanup)
+        return cls(link.sendall, lambda: link.recv(_CHUNK), cleanup, link.fileno())
 
     def __enter__(self) -> Self:
         return self
@@ -74,29 +84,55 @@ class Client:
 
     def call(self, command: str, *args: Argument) -> Any:
         """Run any command, and return its typed result."""
-        if not self._open:
-            raise ProtocolError("the connection is closed")
+        self._check_open()
         request = self._asker.ask([(command, *args)])
         try:
             ok, value = self._exchange(request)
         except BaseException:
             self.close()  # A late reply would be taken for that of the next request.
             raise
-        if ok:
-            return value
-        phrase, _, cause = str(value).partition(": ")
-        raise Failure(cast(Phrase, phrase), cause)
+        if not ok:
+            raise Failure.parse(value)
+        return value
+
+    def next_event(self, timeout: float | None = None) -> Event | None:
+        """The oldest unread event of whatever is watched, or None if none comes in time."""
+        began = monotonic()
+        while not self._events:
+            self._check_open()
+            left = None if timeout is None else max(0.0, began + timeout - monotonic())
+            if not _has_data(self._source, left):
+                return None
+            try:
+                self._read()
+            except ProtocolError:
+                self.close()
+                raise
+        return self._events.popleft()
+
+    def _check_open(self) -> None:
+        if not self._open:
+            raise ProtocolError("the connection is closed")
 
     def _exchange(self, request: bytes) -> Reply:
         try:
-            with suppress(ConnectionError):  # If it hung up on the request, it said why first.
-                self._send(request)
-            while data := self._receive():
-                if replies := self._asker.read(data):
-                    return replies[0]
+            self._send(request)
+        except ConnectionError:
+            pass  # If it hung up on the request, it said why first.
         except OSError as error:
             raise ProtocolError(f"the connection failed: {error}") from error
-        raise ProtocolError("the referee closed the connection")
+        while not (replies := self._read()):
+            pass
+        return replies[0]
+
+    def _read(self) -> list[Reply]:
+        try:
+            data = self._receive()
+        except OSError as error:
+            raise ProtocolError(f"the connection failed: {error}") from error
+        if not data:
+            raise ProtocolError("the referee closed the connection")
+        return self._asker.read(data)
 
     def new_game(self, name: str, **options: int | str) -> None:
         """Start a game; options that are not named take their defaults."""
@@ -136,3 +172,11 @@ class Client:
 
     def load(self, record: Mapping[str, Any]) -> None:
         self.call("load", dict(record))
+
+
+def _has_data(descriptor: int, timeout: float | None) -> bool:
+    import selectors
+
+    with selectors.DefaultSelector() as selector:
+        selector.register(descriptor, selectors.EVENT_READ)
+        return bool(selector.select(timeout))

@@ -1,11 +1,11 @@
 """The two ends of a conversation, whatever its wire format. Bytes in, messages out; no I/O."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from . import text
 from .limits import BOT_REPLY_BYTES
-from .messages import Call, Failure, Reply, Request, printable
+from .messages import Call, Event, Failure, Reply, Request, printable
 
 
 class Answerer(Protocol):
@@ -21,14 +21,24 @@ class Answerer(Protocol):
 
     def fail(self, request: Request, failure: Failure) -> bytes: ...
 
+    def notify(self, event: Event) -> bytes:
+        """An event, which may go between any two replies."""
+
+    def first_byte(self, request: Request, *, will_succeed: bool) -> bytes:
+        """The byte that the reply will start with, or nothing if that is not known yet."""
+
+    @property
+    def buffered(self) -> int:
+        """The bytes held of a request whose end has not come."""
+
 
 class Asker(Protocol):
     """The end that writes requests and reads replies."""
 
-    def ask(self, calls: Iterable[Call]) -> bytes: ...
+    def ask(self, calls: Sequence[Call]) -> bytes: ...
 
     def read(self, data: bytes) -> list[Reply]:
-        """The replies that these bytes complete. Raises ProtocolError."""
+        """The replies that these bytes complete, in the order asked. Raises ProtocolError."""
 
     @property
     def unfinished(self) -> str:

@@ -7,7 +7,7 @@ them, and a header that promises gigabytes would be waited for.
 from collections.abc import Iterator
 
 from .limits import REQUEST_ITEMS, REQUEST_NESTING
-from .messages import Failure
+from .messages import Failure, too_large
 
 # By first byte: the size of the length field; bytes that always follow it; and how many items
 # each unit of the length stands for (0 if it counts bytes).
@@ -30,22 +30,32 @@ _HEADERS = {
 
 
 class Framer:
+    """Finds where each message of a stream ends, from its headers alone."""
+
     def __init__(self, max_bytes: int, max_items: int = REQUEST_ITEMS) -> None:
-        self._max_bytes = max_bytes
-        self._max_items = max_items
+        self._usual_limits = max_bytes, max_items
         self.pending = bytearray()
         self._restart()
 
     def feed(self, data: bytes) -> Iterator[bytes]:
-        """The messages that these bytes complete. After a Failure, the stream is lost."""
+        """The messages that these bytes complete; empty for one that was skipped.
+
+        After a Failure, the stream is lost.
+        """
         self.pending += data
         while self._scan():
-            message = bytes(self.pending[: self._at])
+            message = b"" if self._skipping else bytes(self.pending[: self._at])
             del self.pending[: self._at]
             self._restart()
             yield message
+        if self._skipping:
+            passed = min(self._at, len(self.pending))
+            del self.pending[:passed]
+            self._at -= passed
 
     def _restart(self) -> None:
+        self._max_bytes, self._max_items = self._usual_limits
+        self._skipping = False
         self._at = 0
         self._items = 0
         self._owed = [1]  # Items still to come in each open container, outermost first.
@@ -68,20 +78,38 @@ class Framer:
                 self._open((length if field else first & 0x0F) * items_each)
             else:
                 self._at = body + fixed + length
-            if self._at > self._max_bytes:
-                raise Failure("too large", f"a message is limited to {_size(self._max_bytes)}")
+            if self._at > self._max_bytes or self._items > self._max_items:
+                self._check_size()
             while owed and not owed[-1]:
                 owed.pop()
         return not owed and self._at <= len(data)
 
     def _open(self, items: int) -> None:
         self._items += items
-        if len(self._owed) > REQUEST_NESTING:
-            raise Failure("too large", f"nesting is limited to {REQUEST_NESTING} levels")
+        if len(self._owed) <= REQUEST_NESTING:
+            self._owed.append(items)
+        else:
+            self._refuse(Failure("too large", f"nesting is limited to {REQUEST_NESTING} levels"))
+            self._owed[-1] += items  # To find the end, the total is all that matters.
+
+    def _check_size(self) -> None:
+        self._max_bytes, self._max_items = self._utmost_limits()
         if self._items > self._max_items:
-            raise Failure("too large", f"a message is limited to {self._max_items:,} items")
-        self._owed.append(items)
+            self._refuse(Failure("too large", f"a message is limited to {self._max_items:,} items"))
+        elif self._at > self._max_bytes:
+            self._refuse(too_large("a message", self._max_bytes))
 
+    def _refuse(self, failure: Failure) -> None:
+        if not (self._skipping or self._may_skip()):
+            raise failure
+        self._skipping = True
 
-def _size(limit: int) -> str:
-    return f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+    # What a subclass may say of a pending message that is past the usual limits
+
+    def _utmost_limits(self) -> tuple[int, int]:
+        """The bytes and items that it may have after all."""
+        return self._usual_limits
+
+    def _may_skip(self) -> bool:
+        """Whether it can be passed over, so that the stream goes on."""
+        return False

@@ -1,7 +1,7 @@
 """What the two wire formats have in common: requests, replies and failures."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 Phrase = Literal[
     "unknown command",
@@ -19,6 +19,8 @@ Phrase = Literal[
 Argument = str | int | float | Mapping[str, Any]
 Call = tuple[Argument, ...]
 """A request on its way out: the command, then its arguments."""
+Event = dict[str, Any]
+"""News of a game, for a client that has asked to watch it."""
 
 
 class Failure(Exception):
@@ -28,6 +30,12 @@ class Failure(Exception):
         super().__init__(phrase, cause)
         self.phrase = phrase
         self.cause = cause
+
+    @classmethod
+    def parse(cls, message: object) -> "Failure":
+        """The failure that a reply's message stands for."""
+        phrase, _, cause = str(message).partition(": ")
+        return cls(cast(Phrase, phrase), cause)
 
     def __str__(self) -> str:
         return f"{self.phrase}: {self.cause}"
@@ -55,6 +63,16 @@ class Reply(NamedTuple):
     ok: bool
     value: Any
     """The result, or else the failure's message."""
+
+
+def too_large(what: str, limit: int) -> Failure:
+    """The refusal of something that is past a limit in bytes."""
+    size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+    return Failure("too large", f"{what} is limited to {size}")
+
+
+EXPENDABLE = "move_info"
+"""The request whose reply is dropped if it is too large or unreadable, with no harm to the rest."""
 
 
 class Lines(list[str]):

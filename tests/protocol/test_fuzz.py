@@ -14,6 +14,7 @@ from touchline_protocol.text import TextAnswerer, TextAsker
 PIECES = b'\n|\n\n|\r| |\t|#|=|?|7|play|{|"|\xef\xbb\xbf|\xc2\x85|\xe2\x80\xa8|\xff'.split(b"|")
 texts = st.lists(st.sampled_from(PIECES) | st.binary(max_size=4), max_size=30).map(b"".join)
 TURN = b"=\n\n|= \n\n|= e5\n\n|= =\n\n|= a b\n\n|? no\n\n|= e5\n|noise\n".split(b"|")
+TURN += [b'= {"win": 1}\n\n', b"={}\n\n"]
 turns = st.lists(st.sampled_from(TURN), max_size=4).map(b"".join)
 scalars = (
     st.none()

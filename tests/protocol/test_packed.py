@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from msgpack import ExtType, packb, unpackb
 
@@ -82,9 +84,68 @@ def test_a_giant_header_is_refused_before_its_body(header):
     assert request.failure.phrase == "too large"
 
 
-def test_the_asker_wants_replies_in_order():
+@pytest.mark.parametrize("wrap", [lambda record: record, json.dumps], ids=["map", "JSON"])
+@pytest.mark.parametrize("command", [["load"], ["at", "t" * 64, "LOAD"]])
+def test_only_a_record_may_be_larger(command, wrap):
+    record = {"moves": ["black off>off"] * 100_000}
+    load = packb([0, 1, command[0], [*command[1:], wrap(record)]])
+    (loading, other), _ = read(load + of_bytes(REQUEST_BYTES + 1))
+    assert json.loads(loading.args[-1]) == record
+    assert "1 MiB" in other.failure.cause
+
+
+@pytest.mark.parametrize(
+    ("header", "named"),
+    [(b"\xdb\x02\x00\x00\x01{", "32 MiB"), (b"\xdf\x00\x08\x00\x00", "1,048,576 items")],
+)
+def test_a_record_has_limits_too(header, named):
+    (request,), _ = read(b"\x94\x00\x01\xa4load\x91" + header)
+    assert named in request.failure.cause
+
+
+def replies(*ids):
+    return b"".join(packb([1, id, None, id]) for id in ids)
+
+
+def test_replies_are_matched_by_id():
     asker = PackedAsker(1000)
-    asker.ask([("name",), ("version",)])
-    assert asker.read(packb([1, 1, None, "a"])) == [(True, "a")]
-    with pytest.raises(ProtocolError, match=r"expected \[1, 2,"):
-        asker.read(packb([1, 1, None, "b"]))
+    asker.ask([("name",)] * 4)
+    assert asker.read(replies(3, 2)) == []
+    assert asker.read(replies(1)) == [(True, 1), (True, 2), (True, 3)]
+    assert asker.read(replies(4)) == [(True, 4)]
+
+
+@pytest.mark.parametrize("ids", [(1, 1), (2, 2), (4,), (0,), (-1,), (2**32 + 1,), ("1",)])
+def test_a_reply_to_no_open_request_breaks_the_protocol(ids):
+    asker = PackedAsker(1000)
+    asker.ask([("name",)] * 3)
+    with pytest.raises(ProtocolError, match="expected"):
+        asker.read(replies(*ids))
+
+
+def test_only_a_client_takes_events():
+    events, event = [], PackedAnswerer().notify({"event": "reset"})
+    assert unpackb(event) == [2, "event", [{"event": "reset"}]]
+    assert PackedAsker(1000, events.append).read(event) == []
+    assert events == [{"event": "reset"}]
+    with pytest.raises(ProtocolError):
+        PackedAsker(1000).read(event)
+
+
+@pytest.mark.parametrize("chunk", [7, 1 << 20])
+@pytest.mark.parametrize(
+    "info",
+    [packb("x" * 3000), packb([0] * 3000), b"\x91" * 3000 + b"\x00", packb({1: 2})],
+    ids=["long", "wide", "deep", "unreadable"],
+)
+def test_only_a_bad_reply_to_move_info_is_dropped(info, chunk):
+    def hear(command):
+        asker = PackedAsker(1000)
+        asker.ask([("genmove",), (command,)])
+        asker.ask([("name",)])
+        data = replies(1) + b"\x94\x01\x02\xc0" + info + replies(3)
+        return [ok for at in range(0, len(data), chunk) for ok, _ in asker.read(data[at:][:chunk])]
+
+    assert hear("move_info") == [True, False, True]
+    with pytest.raises(ProtocolError):
+        hear("version")

@@ -90,3 +90,20 @@ def test_the_asker_refuses_a_flood(unit):
     assert asker.read(unit * (BOT_REPLY_BYTES // len(unit))) == []
     with pytest.raises(ProtocolError, match="64 KiB"):
         asker.read(unit)
+
+
+@pytest.mark.parametrize("chunk", [1000, 1 << 16, 1 << 20])
+@pytest.mark.parametrize("info", [b"x" * 200_000, b"x\r\n" * 100_000 + b"x"], ids=["line", "lines"])
+def test_only_an_endless_reply_to_move_info_is_dropped(info, chunk):
+    def hear(command):
+        asker, data = TextAsker(pytest.fail), b"= e5\n\n= " + info + b"\n\n= next\n\n"
+        asker.ask([("genmove", "black"), (command,)])
+        return [each for at in range(0, len(data), chunk) for each in asker.read(data[at:][:chunk])]
+
+    assert hear("move_info") == [(True, "e5"), (False, "too large"), (True, "next")]
+    with pytest.raises(ProtocolError, match="64 KiB"):
+        hear("version")
+
+
+def test_a_list_of_maps_is_json():
+    assert render([{"name": "a b"}, {}]) == '[{"name":"a b"},{}]'
