@@ -15,14 +15,14 @@ from touchline.server.commands import REFEREE
 from touchline_protocol.address import Address
 
 LOOPBACK = "127.0.0.1"
-QUOTAS = ("connections", "tables", "moves", "processes", "matches")
+QUOTAS = ("connections", "tables", "moves", "backlog", "processes", "matches")
 
 
 @asynccontextmanager
 async def listening(daemon, commands=REFEREE, tls=None, port=0):
     """Serve on loopback in this process, and give the port."""
     with tcp.listen(Address(LOOPBACK, port)) as listener:
-        async with background() as nursery:
+        async with daemon.running(), background() as nursery:
             nursery.start_soon(tcp.serve_tcp, daemon, commands, listener, tls)
             yield tcp.address_of(listener).port
 

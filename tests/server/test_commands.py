@@ -53,9 +53,19 @@ TOUR = [
     (["bot", "mine", "random"], Refused("not allowed")),
     (["undo"], None),
     (["seat", "w", "random"], None),
+    (["time_settings", 600, 30, 5], None),
+    (["time_left", "w", 100, 0], None),
+    (["reg_genmove", "w"], str),
     (["genmove", "w"], str),
+    (["table_share"], dict),
+    (["table_join", "main", "0"], Refused("not allowed")),
+    (["game", "edaraz", "size=3", "limit=4"], None),
+    (["watch", "off"], None),
+    (["start"], None),
+    (["clocks"], {"black": None, "white": None}),
     (["match", "random", "random", "games=1", "seed=1"], 1),
     (["match_wait", 1], dict),
+    (["match_watch", 1], None),
     (["match_status", 1], dict),
     (["match_stop", 1], dict),
     (["match_record", 1, 1], dict),
@@ -69,7 +79,7 @@ async def test_transcript(client, path):
 
 
 async def test_every_command_in_both_formats(port):
-    assert {call[0] for call, _ in TOUR} == set(REFEREE.names()) - {"login"}
+    assert {call[0] for call, _ in TOUR} == set(REFEREE.names()) - {"login", "join"}
     async with await Peer.connect(port) as text, await Peer.connect(port) as packed:
         for call, expected in TOUR:
             reply, (error, result) = await text.ask(render(call)), await packed.call(*call)
@@ -83,7 +93,7 @@ async def test_every_command_in_both_formats(port):
                 assert (type(result), result) == (type(expected), expected), call
             if call[0] == "match_record":
                 assert json.loads(reply[2:])["moves"] == result["moves"]
-            elif call[0] != "genmove":
+            elif call[0] not in ("genmove", "reg_genmove", "table_share"):
                 assert reply.split() == ["=", *render(result).split()], call
         assert (await text.reply(), await packed.message()) == (None, None)
 

@@ -17,7 +17,7 @@ def too_large(limit):
 
 
 def test_the_defaults():
-    assert Limits() == (1024, 50_000, 2_000_000, 600, 64, 16, 10_000)
+    assert Limits() == (1024, 50_000, 2_000_000, 600, 256, 64, 16, 10_000)
 
 
 async def test_connections():

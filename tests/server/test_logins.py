@@ -22,7 +22,9 @@ REFUSAL = "? not allowed: wrong name or token"
 @pytest.fixture
 async def daemon(tmp_path):
     bots = [Entrant(name, remote=True) for name in ("ann", "bob")]
-    return Daemon(bots=bots, tokens=Tokens(tmp_path / "league.toml"))
+    return Daemon(
+        bots=[*bots, Entrant("house", sample="random")], tokens=Tokens(tmp_path / "league.toml")
+    )
 
 
 @pytest.fixture
@@ -49,14 +51,14 @@ def test_only_the_newest_token_holds_and_only_its_hash_is_kept(tmp_path):
     assert not any(server.admits("ann", word) for word in file.read_text().split())
 
 
-@pytest.mark.parametrize("line", ["ann x{ann}", "bob {ann}", "{ann} ann", "random {random}"])
+@pytest.mark.parametrize("line", ["ann x{ann}", "bob {ann}", "{ann} ann", "house {house}"])
 async def test_a_wrong_login_is_slow_closed_and_logged_without_its_token(
     mock_clock, daemon, client, nursery, capsys, line
 ):
     async def log_in():
         replies.append(await client.ask(f"login {line.format(**tokens)}\nname"))
 
-    tokens, replies = {name: daemon.tokens.issue(name) for name in ("ann", "random")}, []
+    tokens, replies = {name: daemon.tokens.issue(name) for name in ("ann", "house")}, []
     nursery.start_soon(log_in)
     for seconds in (0.99, 0.02):
         await wait_all_tasks_blocked(0.05)

@@ -28,12 +28,12 @@ def section(heading):
 
 def first_column(heading):
     cells = re.findall(r"^\| (.*?) \|", section(heading), re.MULTILINE)
-    return re.findall(r"`(.*?)`", " ".join(cells))
+    return re.findall(r"`(.*?)`", " ".join(cells).replace("\\|", "|"))
 
 
 def test_the_commands():
-    assert first_column("Commands") == [command.usage for command in REFEREE]
-    assert LEAGUE.names() == REFEREE.names()[: REFEREE.names().index("login") + 1]
+    assert sorted(first_column("Commands")) == sorted(command.usage for command in REFEREE)
+    assert LEAGUE.names() == REFEREE.names()[: REFEREE.names().index("join") + 1]
 
 
 def test_the_failures():

@@ -1,7 +1,8 @@
 """`touchline serve`"""
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import click
 import trio
 
 from touchline.nurseries import background
+from touchline.server.archive import GAMES_FOR_THE_PAGE
 from touchline.server.commands import REFEREE
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
@@ -20,13 +22,16 @@ from touchline.server.tokens import Tokens
 from touchline_protocol.address import Address
 
 from . import options
-from .ports import open_page, open_port
+from .ports import open_port
 from .signals import run_until_signal
+
+# While a thread works out a slow view, the loop waits this long for the GIL after each system call.
+_SWITCH_SECONDS = 0.0002
 
 
 def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
     default = getattr(Limits(), name)
-    kind = click.IntRange(min=int(name in ("connections", "tables", "games")))
+    kind = click.IntRange(min=int(name in ("connections", "tables", "backlog", "games")))
     return click.option(
         f"--max-{name}", name, type=kind, metavar="N", default=default, show_default=True, help=help
     )
@@ -39,6 +44,7 @@ def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
 @_limit("connections", "Clients at once.")
 @_limit("tables", "Tables in the whole daemon.")
 @_limit("moves", "Stored moves in the whole daemon.")
+@_limit("backlog", "MiB of events that watchers have yet to be sent.")
 @_limit("processes", "Bot processes for TCP clients.")
 @_limit("matches", "Running matches for TCP clients.")
 @_limit("games", "Games in a TCP client's match.")
@@ -67,6 +73,7 @@ def serve(
         from touchline.league.config.league_file import read_league_file
 
         league = read_league_file(config)
+    sys.setswitchinterval(_SWITCH_SECONDS)
 
     async def work() -> None:
         if config and league:
@@ -74,20 +81,24 @@ def serve(
         else:
             daemon = Daemon(Limits(**limits))
         port = open_port(listen, tls_cert, tls_key)
-        async with background() as nursery:
+        async with daemon.running(), background() as nursery:
             if web:
-                from touchline.store.database import Store
-
-                connect = partial(open_session, daemon, REFEREE)
-                daemon.onlooker, page = open_page(
-                    web, web_host, title="Touchline", store=Store.temporary(), connect=connect
-                )
-                nursery.start_soon(page)
+                nursery.start_soon(_open_page(daemon, web, web_host))
             await (serve_tcp(daemon, REFEREE, *port) if port else serve_stdio(daemon))
             if web and _stdin_is_null():
                 await trio.sleep_forever()
 
     raise click.exceptions.Exit(run_until_signal(work))
+
+
+def _open_page(daemon: Daemon, web: Address, hosts: Sequence[str]) -> Callable[[], Awaitable[None]]:
+    from .page import open_page
+
+    connect = partial(open_session, daemon, REFEREE)
+    store, daemon.archive.keep = daemon.archive.store, GAMES_FOR_THE_PAGE
+    site, serve_page = open_page(web, hosts, title="Touchline", store=store, connect=connect)
+    daemon.emit = site.emit
+    return serve_page
 
 
 def _stdin_is_null() -> bool:

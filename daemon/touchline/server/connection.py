@@ -11,21 +11,25 @@ import trio
 from touchline.nurseries import background
 from touchline.processes.channel import Channel
 from touchline_protocol import codec
-from touchline_protocol.messages import Failure, Request
+from touchline_protocol.limits import REQUEST_BYTES
+from touchline_protocol.messages import Event, Failure, Request
 
+from .outbox import BACKLOG_BYTES, Outbox
 from .session import Session
 
-_BACKLOG_BYTES = 1 << 20
 _SLICE_SECONDS = 0.001  # Yielding after every request would cost more than most requests do.
+_LOOK_EVERY = 0.2
 
 
 class Connection:
+    """Carries a session over a channel: requests in; replies and events out."""
+
     def __init__(
         self,
         channel: Channel,
         session: Session,
         *,
-        until_gone: Callable[[], Awaitable[None]],
+        is_gone: Callable[[], bool],
         idle: float = inf,
         patience: float = inf,
     ) -> None:
@@ -33,82 +37,127 @@ class Connection:
         self.msgpack = False
         self._channel = channel
         self._session = session
+        self._is_gone = is_gone
         self._idle = idle
         self._patience = patience
-        self._until_gone = until_gone
-        self._unsent = bytearray()
-        self._progress_by = inf
+        self._outbox = Outbox(channel, session.daemon.backlog, patience)
+        self._answerer = codec.answerer(b"")
+        self._read_ahead = bytearray()
+        self._task = trio.lowlevel.current_task()
+        self._after_reply = bytearray()  # Events that the command in progress has caused.
+        self._sent_early = 0  # Bytes of the coming reply.
+        self._sending_record = False
 
     async def serve(self) -> None:
         """Return after the last reply. Raises OSError if the client goes away, or stalls."""
         data = await self._receive()
         self.msgpack = codec.is_msgpack(data)
-        answerer, session = codec.answerer(data), self._session
-        while True:
-            slice_ends = monotonic() + _SLICE_SECONDS
-            for request in answerer.read(data):
-                try:
-                    if request.failure:
-                        raise request.failure
-                    result = session.begin(request.command, request.args)
-                    if type(result) is CoroutineType:
-                        result = await self._wait_for(result)
-                    self._unsent += answerer.succeed(request, result)
-                except Failure as failure:
-                    self._unsent += answerer.fail(request, failure)
-                if session.finished:
-                    break
-                if monotonic() > slice_ends:
-                    await self._send_until(_BACKLOG_BYTES)
-                    slice_ends = monotonic() + _SLICE_SECONDS
-            if session.finished or answerer.broken or not data:
-                return await self._send_until(0)
-            data = await self._receive()
+        self._answerer = answerer = codec.answerer(data)
+        self._session.on_event = self._tell
+        try:
+            async with background() as nursery:
+                nursery.start_soon(self._outbox.keep_sending)
+                while True:
+                    await self._answer(data)
+                    if self._session.finished or answerer.broken or not data:
+                        break
+                    self._outbox.flush()
+                    if len(self._outbox.unsent) > BACKLOG_BYTES:
+                        await self._outbox.drain(BACKLOG_BYTES)
+                    await self._queue_for_record(answerer.buffered > REQUEST_BYTES)
+                    data = await self._receive()
+                self._session.on_event = None
+                await self._outbox.drain()
+        finally:
+            self._session.on_event = None
+            await self._queue_for_record(False)
+
+    async def _answer(self, data: bytes) -> None:
+        answerer, session, unsent = self._answerer, self._session, self._outbox.unsent
+        slice_ends = monotonic() + _SLICE_SECONDS
+        for request in answerer.read(data):
+            try:
+                if request.failure:
+                    raise request.failure
+                result = session.begin(request.command, request.args)
+                if type(result) is CoroutineType:
+                    unsent += await self._wait_for(request, result)
+                else:
+                    unsent += answerer.succeed(request, result)
+            except Failure as failure:
+                unsent += answerer.fail(request, failure)
+            if self._after_reply:
+                unsent += self._after_reply
+                self._after_reply.clear()
+            if session.finished:
+                return
+            if monotonic() > slice_ends:
+                await self._outbox.drain(BACKLOG_BYTES)
+                slice_ends = monotonic() + _SLICE_SECONDS
+
+    def _tell(self, event: Event) -> None:
+        if self._after_reply or trio.lowlevel.current_task() is self._task:
+            self._after_reply += self._answerer.notify(event)
+        elif not self._outbox.error:
+            self._outbox.add_event(self._answerer.notify(event))
 
     async def _receive(self) -> bytes:
-        if self._send_what_fits() > _BACKLOG_BYTES:
-            await self._send_until(_BACKLOG_BYTES)
-        with trio.move_on_after(inf if self._unsent else self._idle) as silence:
-            if not self._unsent:
+        if self._read_ahead:
+            data, self._read_ahead = bytes(self._read_ahead), bytearray()
+            return data
+        idle = min(self._idle, self._patience) if self._sending_record else self._idle
+        deadline = trio.current_time() + idle
+        while deadline > trio.current_time():
+            with trio.move_on_at(deadline):
                 return await self._channel.receive()
+            is_owed_more = self._outbox.unsent or self._session.watches_a_live_game()
+            deadline = (trio.current_time() if is_owed_more else self._outbox.last_sent) + idle
+        raise TimeoutError(f"idle for {idle:g} s")
+
+    async def _queue_for_record(self, sending: bool) -> None:
+        """Long records take much memory, so only a few clients are read that far at a time."""
+        if sending and not self._sending_record:
+            await self._session.daemon.long_records.acquire()
+        elif self._sending_record and not sending:
+            self._session.daemon.long_records.release()
+        self._sending_record = sending
+
+    async def _wait_for(self, request: Request, command: Awaitable[Any]) -> bytes:
+        """What is left to send of the reply to a command that takes time."""
+        self._outbox.flush()
+        self._sent_early = 0
+        try:
             async with background() as nursery:
-                nursery.start_soon(self._send_the_rest, silence)
-                return await self._channel.receive()
-        raise TimeoutError(f"idle for {self._idle:g} s")
+                nursery.start_soon(self._notice_departure, request)
+                reply = self._answerer.succeed(request, await self._session.finish(command))
+        except Failure as failure:
+            reply = self._answerer.fail(request, failure)
+        return reply[self._sent_early :]
 
-    async def _send_the_rest(self, silence: trio.CancelScope) -> None:
-        """A client is not idle while it waits for replies."""
-        await self._send_until(0)
-        silence.relative_deadline = self._idle
+    async def _notice_departure(self, request: Request) -> None:
+        """Raise ConnectionResetError once the client has left, so that its bots can stop.
 
-    async def _wait_for(self, command: Awaitable[Any]) -> Any:
-        async def watch() -> None:
-            await self._send_until(0)
-            await self._until_gone()
-            raise ConnectionResetError("it left while waiting for a reply")
+        A TCP client that only half-closed is owed its reply, and looks the same as one that left
+        until something is sent to it. So send the reply's first byte: a closed socket answers RST.
+        A watcher needs no such help, and its events must not land inside a reply.
+        """
+        session = self._session
+        while True:
+            await trio.sleep(_LOOK_EVERY)
+            if self._is_gone():
+                raise ConnectionResetError("it left while waiting for a reply")
+            if not (session.trusted or session.watched or self._sent_early) and self._input_ends():
+                early = self._answerer.first_byte(request, will_succeed=session.will_succeed)
+                self._sent_early = len(early)
+                self._outbox.unsent += early
+                self._outbox.flush()
 
-        async with background() as nursery:
-            nursery.start_soon(watch)
-            return await self._session.finish(command)
-
-    async def _send_until(self, backlog: int) -> None:
-        """Let other tasks run, and send until no more than this many bytes wait."""
-        await trio.lowlevel.checkpoint()
-        while self._send_what_fits() > backlog:
-            # Judged by a write, since a socket has room long before it counts as writable.
-            if trio.current_time() >= self._progress_by:
-                raise TimeoutError(f"it read nothing for {self._patience:g} s")
-            with trio.move_on_at(self._progress_by):
-                await trio.lowlevel.wait_writable(self._channel.sink)
-
-    def _send_what_fits(self) -> int:
-        """Returns how many bytes still wait."""
-        while self._unsent and (sent := self._channel.write(bytes(self._unsent[: 1 << 16]))):
-            del self._unsent[:sent]
-            self._progress_by = inf
-        if self._unsent and self._progress_by == inf:
-            self._progress_by = trio.current_time() + self._patience
-        return len(self._unsent)
+    def _input_ends(self) -> bool:
+        while len(self._read_ahead) < REQUEST_BYTES:
+            if not (data := self._channel.read()):
+                return data is not None
+            self._read_ahead += data
+        return False
 
 
 def refusal(opening: bytes, failure: Failure) -> bytes:

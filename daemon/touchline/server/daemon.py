@@ -1,59 +1,85 @@
-"""What all connections share: the roster, the limits, and the remote bots."""
+"""What all of a daemon's connections share."""
 
-from collections.abc import Iterable
-from functools import cached_property
-from itertools import count
-from typing import Protocol
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Self
 
-from touchline.arbiter.events import Event
+import trio
+
+from touchline.arbiter.events import Emit
 from touchline.arbiter.spec import Terms
 from touchline.games import DEFAULT_GAME
 from touchline.games.errors import quote, suggest
+from touchline.league.roster import Roster
+from touchline.nurseries import background
 from touchline.players.entrant import Entrant, sample_bots
 from touchline.players.lobby import Lobby
-from touchline.store.record import Record
 from touchline_protocol.messages import Failure
 
+from .archive import Archive
 from .limits import Limits, Quota
+from .sharing import SharedTables
 from .tokens import Tokens
+from .views import Views
 
-
-class Onlooker(Protocol):
-    """Follows the daemon's background matches; the web page is one."""
-
-    def emit(self, event: Event) -> None: ...
-
-    async def archive(self, record: Record) -> None: ...
+_LONG_RECORDS_AT_ONCE = 2
 
 
 class Daemon:
+    """The roster, the remote bots, the shared tables, and the limits that all clients are under.
+
+    A league's port needs only this object. Tables also need it to be `running`.
+    """
+
+    nursery: trio.Nursery
+    """For what can outlive the client that began it: live games, and shared tables."""
+
     def __init__(
         self,
         limits: Limits | None = None,
         bots: Iterable[Entrant] = (),
         terms: Terms | None = None,
         tokens: Tokens | None = None,
+        roster: Roster | None = None,
     ) -> None:
         self.limits = limits = limits or Limits()
+        self.roster = Roster(bots) if roster is None else roster
         self.terms = terms or Terms(DEFAULT_GAME)
         self.tokens = tokens
         self.lobby = Lobby(self.terms.startup)
-        self.onlooker: Onlooker | None = None
+        self.booked: set[str] = set()
+        """The remote bots that are seated in live games."""
+        self.archive = Archive()
+        self.emit: Emit | None = None
+        """Tells the page of the games of background matches."""
+        self.shared = SharedTables()
+        self.views = Views()
         self.connections = Quota("connections", limits.connections)
         self.tables = Quota("tables", limits.tables)
         self.moves = Quota("stored moves", limits.moves)
+        self.backlog = Quota("bytes of unsent events", limits.backlog << 20)
         self.processes = Quota("bot processes", limits.processes)
         self.matches = Quota("running matches", limits.matches)
-        self.game_ids = count(1)
-        self._bots = {bot.name: bot for bot in bots}
+        self.long_records = trio.Semaphore(_LONG_RECORDS_AT_ONCE)
 
-    @cached_property
-    def roster(self) -> dict[str, Entrant]:
-        """Finding the sample bots takes a moment, so it waits until one is wanted."""
-        return {name: Entrant(name, sample=name) for name in sample_bots()} | self._bots
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        async with background() as self.nursery:
+            yield self
+
+    def bot_names(self) -> list[str]:
+        return sorted({*sample_bots(), *self.roster})
+
+    def check_available(self, bot: Entrant) -> None:
+        """A table does not wait for a remote bot, as a match does."""
+        if bot.remote and (bot.name in self.booked or not self.lobby.is_free(bot.name)):
+            raise Failure("bot failed", f"{bot.name} is not logged in, or is in another game")
 
     def find_bot(self, name: str) -> Entrant:
-        if name not in self.roster:
-            hint = suggest(name, list(self.roster))
-            raise Failure("not found", f"the roster has no bot {quote(name)}; {hint}")
-        return self.roster[name]
+        """A bot of the roster, or else a sample bot."""
+        if name in self.roster:
+            return self.roster[name]
+        if name in sample_bots():
+            return Entrant(name, sample=name)
+        hint = suggest(name, self.bot_names())
+        raise Failure("not found", f"the roster has no bot {quote(name)}; {hint}")

@@ -1,6 +1,7 @@
 """A match that a client runs in the background."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import trio
@@ -19,9 +20,13 @@ from .daemon import Daemon
 
 
 class Match:
+    """Runs a league of two bots for a client, and keeps its games in the daemon's archive.
+
+    It counts as one of the daemon's tables until `close`, and its records count as stored moves.
+    """
+
     def __init__(self, league: League, daemon: Daemon) -> None:
-        self.records: dict[int, Record] = {}
-        self.moves = 0
+        daemon.tables.take()
         self.error: TouchlineError | Failure | None = None
         self.begun = trio.Event()
         """Set once the bots have passed their check, or the match has failed."""
@@ -29,37 +34,68 @@ class Match:
         self._league = league
         self._daemon = daemon
         self._scope = trio.CancelScope()
+        self._winners: Counter[str | None] = Counter()
         self._verdict: str | None = None
-        self._public_ids: dict[int, int] = defaultdict(lambda: next(daemon.game_ids))
+        self._moves = 0
+        # By a game's number in the match: its id in the archive, and on the page.
+        self._ids: dict[int, int] = defaultdict(daemon.archive.new_id)
+        self._stored: set[int] = set()
+        self._in_progress: dict[int, list[Event]] = defaultdict(list)
+        self._watcher: Callable[[Event], None] | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return not self.done.is_set()
+
+    @property
+    def played(self) -> int:
+        return len(self._stored)
+
+    def status(self) -> dict[str, Any]:
+        status = {
+            "done": self.done.is_set(),
+            "played": self.played,
+            "wins": {name: self._winners[name] for name in self._league.names},
+            "draws": self._winners[None],
+        }
+        return status | ({"verdict": self._verdict} if self._league.sprt else {})
+
+    async def record(self, number: int) -> Record | None:
+        if number not in self._stored:
+            return None
+        return replace(await self._daemon.archive.get(self._ids[number]), id=number)
+
+    def watch(self, watcher: Callable[[Event], None]) -> None:
+        """Tell of the games from now on, and of the game in progress from its start."""
+        if not self._watcher:
+            self._watcher = watcher
+            for events in self._in_progress.values():
+                for event in events:
+                    watcher(event)
 
     def stop(self) -> None:
         """End the match now. The game in progress is not counted."""
         self._scope.cancel()
 
-    def status(self) -> dict[str, Any]:
-        winners = [record.winner for record in self.records.values()]
-        status = {
-            "done": self.done.is_set(),
-            "played": len(winners),
-            "wins": {name: winners.count(name) for name in self._league.names},
-            "draws": winners.count(None),
-        }
-        return status | ({"verdict": self._verdict} if self._league.sprt else {})
+    def close(self) -> None:
+        self._daemon.tables.give()
+        self._daemon.moves.give(self._moves)
+        self._daemon.archive.release(self._ids[number] for number in sorted(self._stored))
 
     async def play(self) -> None:
         try:
             with self._scope, Store.temporary() as store:
                 run = Run(self._league, store, self._daemon.lobby)
                 run.announce = lambda record: trio.from_thread.run(self._keep, record, run)
-                run.emit = self._emit if self._daemon.onlooker else None
+                run.emit = self._emit
                 async with background() as nursery:
                     nursery.start_soon(self._await_beginning, run)
                     await run.play()
         except TouchlineError as error:
             self.error = error
         finally:
-            for id in list(self._public_ids):
-                self._emit(Ended(id, "Void", "aborted"))
+            for number in list(self._in_progress):
+                self._emit(Ended(number, "Void", "aborted"))
             self.begun.set()
             self.done.set()
 
@@ -74,14 +110,18 @@ class Match:
             self.error = failure
             self.stop()
             return
-        self.moves += len(record.moves)
-        self.records[record.id] = record
+        self._moves += len(record.moves)
+        await self._daemon.archive.add(replace(record, id=self._ids[record.id]))
+        self._stored.add(record.id)
+        self._winners[record.winner] += 1
         self._verdict = run.tally.trial.verdict if run.tally.trial else None
-        if self._daemon.onlooker:
-            await self._daemon.onlooker.archive(replace(record, id=self._public_ids[record.id]))
 
     def _emit(self, event: Event) -> None:
-        assert self._daemon.onlooker
-        self._daemon.onlooker.emit(replace(event, id=self._public_ids[event.id]))
         if isinstance(event, Ended):
-            del self._public_ids[event.id]
+            self._in_progress.pop(event.id, None)
+        else:
+            self._in_progress[event.id].append(event)
+        if self._watcher:
+            self._watcher(event)
+        if self._daemon.emit:
+            self._daemon.emit(replace(event, id=self._ids[event.id]))

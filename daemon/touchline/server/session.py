@@ -7,8 +7,10 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
 import trio
+from msgspec.structs import replace
 
-from touchline.arbiter.seat import Seat
+from touchline.arbiter.bot import BotParticipant
+from touchline.arbiter.events import Decision
 from touchline.errors import TouchlineError
 from touchline.games import (
     BadOption,
@@ -19,14 +21,17 @@ from touchline.games import (
     UnknownGame,
 )
 from touchline.nurseries import background
+from touchline.players.clock import Clock
 from touchline.players.entrant import Entrant
 from touchline.players.pool import Pool, open_pool
-from touchline.store.record import STDERR_MARK
+from touchline.store.record import STDERR_MARK, Record
 from touchline_protocol.commands import CommandTable
-from touchline_protocol.messages import Failure, Phrase
+from touchline_protocol.messages import Event, Failure, Phrase
 
 from .daemon import Daemon
+from .handle import Handle
 from .limits import Quota
+from .live import LiveGame
 from .table import Table
 
 if TYPE_CHECKING:
@@ -41,6 +46,11 @@ _PHRASES: dict[type[GameError], Phrase] = {
 
 
 class Session:
+    """One client's side of the daemon, which commands act on, whatever carries them.
+
+    A connection has one, and so does each game on the page.
+    """
+
     def __init__(
         self,
         daemon: Daemon,
@@ -56,22 +66,64 @@ class Session:
         self.pool = pool
         self.trusted = trusted
         """Whether the client is whoever started the daemon, and not someone over the network."""
-        self.tables = {"main": Table(daemon.moves)}
-        self.table = self.tables["main"]
-        """The table that commands act on."""
+        self.handles: dict[str, Handle] = {}
+        self.handle = self.open_table("main")
+        """The table that commands act on: `main`, unless `at` names another."""
         self.matches: list[Match] = []
+        self.watched: set[Handle | Match] = set()
+        self.on_event: Callable[[Event], None] | None = None
+        """Gets the events of whatever is watched. It must not block."""
         self.processes = Quota("bot processes") if trusted else daemon.processes
+        self.will_succeed = False
+        """Whether the command that is being waited for can no longer fail."""
         self.finished = False
         self.login: tuple[Entrant, Callable[[], bool]] | None = None
-        """Once a bot has logged in: the bot, and whether its token still holds."""
+        """Once a bot has logged in: the bot, and whether it is still welcome."""
         self._kept_bots: set[str] = set()
 
     @property
+    def table(self) -> Table:
+        return self.handle.table
+
+    @property
     def game(self) -> Game:
-        return self.tables["main"].game
+        return self.handles["main"].table.game
 
     def new_game_id(self) -> int:
-        return next(self.daemon.game_ids)
+        return self.daemon.archive.new_id()
+
+    def open_table(self, name: str) -> Handle:
+        table = Table(self.daemon.tables, self.daemon.moves)
+        handle = self.handles[name] = Handle(self.daemon, name, table, "owner")
+        return handle
+
+    def close_table(self, handle: Handle) -> None:
+        del self.handles[handle.name]
+        self.watched.discard(handle)
+        handle.close()
+
+    def tell(self, event: Event) -> None:
+        if self.on_event:
+            self.on_event(event)
+
+    def watches_a_live_game(self) -> bool:
+        return any(each.is_live for each in self.watched)
+
+    async def start_live(self, time: str | None, times_ms: Sequence[float]) -> None:
+        """As `start`, for a game that is taken up again: its moves so far took these times."""
+        options = {"time": time} if time else {}
+        LiveGame(self.handle.between_games(), self.daemon, self.processes, options, times_ms)
+
+    def has_plain_bot(self) -> bool:
+        return bool(self.table.live and self.table.live.has_plain_bot)
+
+    async def publish(self, record: Record) -> int:
+        """Store a game for the page to show, and give its id there."""
+        archive = self.daemon.archive
+        id = archive.new_id()
+        await archive.add(replace(record, id=id))
+        archive.release([id])
+        return id
 
     def begin(self, command: str, args: Sequence[str]) -> Any:
         """Run a command. One that has to wait returns a coroutine, to be passed to `finish`."""
@@ -85,25 +137,23 @@ class Session:
             return await waiting
         except (GameError, TouchlineError) as error:
             raise self.failure(error) from None
+        finally:
+            self.will_succeed = False
 
     async def execute(self, command: str, *args: str) -> Any:
         """Run a command to its end. Raises Failure."""
         result = self.begin(command, args)
         return await self.finish(result) if isinstance(result, CoroutineType) else result
 
-    @asynccontextmanager
-    async def lease(self, bot: Entrant) -> AsyncIterator[Seat]:
-        """Seat a bot for one decision. Its process counts against the limit while it is kept."""
+    async def ask(self, bot: Entrant, game: Game, clock: Clock) -> Decision:
+        """Have a bot make one move. Its process counts against the limit while it is kept."""
+        self.daemon.check_available(bot)
         if not bot.remote and bot.name not in self._kept_bots:
             self.processes.take()
             self._kept_bots.add(bot.name)
         try:
-            player = await self.pool.lease(bot, self.daemon.terms.startup)
-            seat = Seat(player, self.daemon.terms, randbits(31), self.pool)
-            try:
-                yield seat
-            finally:
-                self.pool.release(seat.player)
+            asked = BotParticipant(bot, self.daemon.terms, self.pool, randbits(31), clock=clock)
+            return await asked.decide_once(game)
         finally:
             if bot.name in self._kept_bots and not self.pool.keeps(bot):
                 self._kept_bots.remove(bot.name)
@@ -116,10 +166,11 @@ class Session:
         return Failure("bot failed", cause if self.trusted else cause.partition(STDERR_MARK)[0])
 
     def _leave(self) -> None:
-        for table in self.tables.values():
-            table.clear()
-        self.daemon.tables.give(len(self.tables) - 1 + len(self.matches))
-        self.daemon.moves.give(sum(match.moves for match in self.matches))
+        self.on_event = None
+        for handle in self.handles.values():
+            handle.close()
+        for match in self.matches:
+            match.close()
         self.processes.give(len(self._kept_bots))
 
 
@@ -129,9 +180,8 @@ async def open_session(
 ) -> AsyncIterator[Session]:
     """Raises Failure if the daemon has no room for another client."""
     with ExitStack() as held:
-        for quota in (daemon.connections, daemon.tables):
-            quota.take()
-            held.callback(quota.give)
+        daemon.connections.take()
+        held.callback(daemon.connections.give)
         async with open_pool(daemon.lobby) as pool, background() as nursery:
             session = Session(daemon, commands, nursery, pool, trusted=trusted)
             held.callback(session._leave)

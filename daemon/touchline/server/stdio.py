@@ -4,8 +4,6 @@ import os
 import select
 from contextlib import suppress
 
-import trio
-
 from touchline.errors import RefereeError
 from touchline.processes.channel import Channel
 
@@ -13,8 +11,6 @@ from .commands import REFEREE
 from .connection import Connection
 from .daemon import Daemon
 from .session import open_session
-
-_LOOK_EVERY = 0.2
 
 
 class _StandardChannel(Channel):
@@ -33,14 +29,11 @@ class _StandardChannel(Channel):
         """They are not ours to close."""
 
 
-async def _until_nobody_reads() -> None:
+def _nobody_reads() -> bool:
     """Or a long `match_wait` would outlive the program that asked for it."""
     poll = select.poll()
-    poll.register(1, 0)  # Errors and hang-ups are always reported.
-    while True:
-        await trio.sleep(_LOOK_EVERY)
-        if any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0)):
-            return
+    poll.register(1, select.POLLOUT)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
 
 
 async def serve_stdio(daemon: Daemon) -> None:
@@ -49,6 +42,8 @@ async def serve_stdio(daemon: Daemon) -> None:
         with suppress(ConnectionError):
             async with open_session(daemon, REFEREE, trusted=True) as session:
                 channel = _StandardChannel(0, 1)
-                await Connection(channel, session, until_gone=_until_nobody_reads).serve()
+                await Connection(channel, session, is_gone=_nobody_reads).serve()
+    except TimeoutError as error:
+        raise RefereeError(f"dropped the client on stdin: {error}") from None
     except OSError as error:
         raise RefereeError(f"cannot use stdin and stdout: {error.strerror}") from None

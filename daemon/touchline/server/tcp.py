@@ -2,10 +2,10 @@
 
 import errno
 import ipaddress
-import select
 import socket
 import ssl
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -28,7 +28,7 @@ _PATIENCE_SECONDS = 30.0
 _PARTING_SECONDS = 0.5
 _LOOK_EVERY = 0.2
 _SPARE_DESCRIPTORS = 256
-_PEER_CLOSED = getattr(select, "POLLRDHUP", 0)
+_KERNEL_BACKLOG_BYTES = 1 << 17
 
 
 def listen(address: Address) -> socket.socket:
@@ -134,12 +134,16 @@ async def _secure(channel: SocketChannel, tls: ssl.SSLContext | None, seconds: f
 
 
 async def _converse(session: Session, channel: SocketChannel, peer: str) -> None:
+    # Or the system would hide megabytes of a watcher's backlog from the limit on it.
+    with suppress(AttributeError, OSError):
+        option = socket.TCP_NOTSENT_LOWAT
+        channel.socket.setsockopt(socket.IPPROTO_TCP, option, _KERNEL_BACKLOG_BYTES)
     connection = Connection(
         channel,
         session,
         idle=session.daemon.limits.idle,
         patience=_PATIENCE_SECONDS,
-        until_gone=DisconnectWatcher(channel).until_gone,
+        is_gone=partial(_was_reset, channel),
     )
     await connection.serve()
     if session.login:
@@ -159,26 +163,9 @@ async def _part(channel: SocketChannel) -> None:
                 pass
 
 
-class DisconnectWatcher:
-    """Notices a client that leaves while it waits for a reply.
-
-    One that only half-closed is owed its reply, and looks the same until something is sent to
-    it. So send one urgent byte: it is no part of the stream, and a closed socket answers RST.
-    """
-
-    def __init__(self, channel: SocketChannel) -> None:
-        self._channel = channel
-        self._probed = False
-
-    async def until_gone(self) -> None:
-        poll = select.poll()
-        poll.register(self._channel.source, _PEER_CLOSED)
-        while True:
-            await trio.sleep(_LOOK_EVERY)
-            for _, events in poll.poll(0):
-                if events & (select.POLLERR | select.POLLHUP):
-                    return
-                if not self._probed:
-                    self._probed = True
-                    with suppress(BlockingIOError):  # Past TLS, straight to the socket.
-                        socket.socket.send(self._channel.socket, b"\n", socket.MSG_OOB)
+def _was_reset(channel: SocketChannel) -> bool:
+    try:
+        channel.socket.getpeername()
+    except OSError:
+        return True
+    return False

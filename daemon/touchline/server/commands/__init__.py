@@ -3,10 +3,16 @@
 from touchline_protocol.commands import CommandTable
 
 from ..session import Session
-from . import admin, board, bots, matches, tables
+from . import admin, board, bots, live, logins, matches, position, tables
 
+LEAGUE: CommandTable[Session] = CommandTable(admin.commands, logins.commands)
+"""A league's port is only for its bots to join and log in."""
 REFEREE: CommandTable[Session] = CommandTable(
-    admin.commands, board.commands, tables.commands, bots.commands, matches.commands
+    LEAGUE,
+    board.commands,
+    position.commands,
+    tables.commands,
+    bots.commands,
+    live.commands,
+    matches.commands,
 )
-LEAGUE: CommandTable[Session] = admin.commands
-"""A league's port is only for its bots to log in."""

@@ -1,17 +1,10 @@
 """Commands about the referee and the connection."""
 
-from functools import partial
-
-import trio
-
 import touchline
-from touchline.log import logger
 from touchline_protocol.commands import CommandTable
-from touchline_protocol.messages import Failure, Lines, shorten
+from touchline_protocol.messages import Lines
 
 from ..session import Session
-
-_FAILED_LOGIN_SECONDS = 1.0
 
 commands: CommandTable[Session] = CommandTable()
 
@@ -57,19 +50,3 @@ def help(session: Session, command: str | None = None) -> str:
 def quit(session: Session) -> None:
     """Close the connection."""
     session.finished = True
-
-
-@commands.add("login NAME TOKEN")
-async def login(session: Session, name: str, token: str) -> None:
-    """Call in as a remote bot, over TCP. The roles then swap."""
-    if session.trusted:
-        raise Failure("not allowed", "a bot logs in over TCP")
-    tokens, bot = session.daemon.tokens, session.daemon.roster.get(name)
-    session.finished = True
-    if tokens and tokens.admits(name, token) and bot and bot.remote:
-        session.login = bot, partial(tokens.admits, name, token)
-        return
-    # A name that is not on the roster may be a token in the wrong place.
-    logger().warning("login refused", bot=shorten(name, 64) if bot else "(unknown)")
-    await trio.sleep(_FAILED_LOGIN_SECONDS)
-    raise Failure("not allowed", "wrong name or token")

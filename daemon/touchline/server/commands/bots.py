@@ -1,16 +1,18 @@
 """Commands for the roster, and for bots seated at a table."""
 
+from copy import copy
+
 from msgspec.structs import replace
 
 from touchline.games import parse_who
+from touchline.players.clock import Clock, TimeControl
 from touchline.players.entrant import Entrant
-from touchline.players.player import require
-from touchline_protocol.commands import CommandTable
+from touchline_protocol.commands import CommandTable, number, whole_number
 from touchline_protocol.messages import Failure
 
 from ..session import Session
 from ..table import Table
-from .tables import check_name
+from .arguments import check_name
 
 _DEFAULT_BOT = "greedy"
 
@@ -20,7 +22,7 @@ commands: CommandTable[Session] = CommandTable()
 @commands.add("bots")
 def bots(session: Session) -> list[str]:
     """The roster."""
-    return sorted(session.daemon.roster)
+    return session.daemon.bot_names()
 
 
 @commands.add("bot NAME BOT...")
@@ -30,37 +32,78 @@ def bot(session: Session, name: str, *words: str) -> None:
         raise Failure("not allowed", "over TCP, only the bots of the roster can play")
     check_name(name)
     try:
-        session.daemon.roster[name] = replace(Entrant.parse(" ".join(words)), name=name)
+        session.daemon.roster.put(replace(Entrant.parse(" ".join(words)), name=name))
     except ValueError as error:
         raise Failure("syntax error", str(error)) from None
 
 
 @commands.add("seat WHO NAME")
 def seat(session: Session, who: str, name: str) -> None:
-    """Choose the roster bot that genmove asks for WHO. Until then it is greedy."""
-    session.table.seats[parse_who(who)] = session.daemon.find_bot(name).name
+    """Seat a roster bot, for genmove and for start. Where there is none, genmove asks greedy."""
+    session.handle.between_games().seats[parse_who(who)] = session.daemon.find_bot(name).name
 
 
 @commands.add("genmove WHO")
 async def genmove(session: Session, who: str) -> str:
     """Have the seated bot move, and play that."""
-    table, daemon, who = session.table, session.daemon, parse_who(who)
-    game = table.game
-    game.check_turn(who)
+    table, who = session.handle.between_games(), parse_who(who)
+    table.game.check_turn(who)
     table.check_room()
-    bot = daemon.find_bot(_seated(table, who))
-    if bot.remote and not daemon.lobby.is_free(bot.name):
-        raise Failure("bot failed", f"{bot.name} is not logged in, or is in another game")
-    async with session.lease(bot) as seat:
-        require(bot.name, seat.player.commands, game)
-        table.followed = True
-        await seat.decide(game)
-    daemon.moves.used += 1
-    return game.history[-1].partition(" ")[2]
+    bot, clock = _bot_and_clock(session, table, who)
+    table.followed = table.thinking = True
+    try:
+        decision = await session.ask(bot, table.game, clock)
+    finally:
+        table.thinking = False
+    if table.time or who in table.clocks:
+        table.clocks[who] = clock
+    table.note_move(decision)
+    return decision.move
 
 
-def _seated(table: Table, who: str) -> str:
-    """A bot that was seated for the pie keeps its seat under the colour that it got."""
-    role = "first" if who == table.game.first else "second"
-    by_role = table.seats.get(role) if table.game.first else None
-    return table.seats.get(who) or by_role or _DEFAULT_BOT
+@commands.add("reg_genmove WHO")
+async def reg_genmove(session: Session, who: str) -> str:
+    """The move that the seated bot would make. Nothing is played."""
+    table, who = session.handle.between_games(), parse_who(who)
+    table.game.check_turn(who)
+    bot, clock = _bot_and_clock(session, table, who)
+    return (await session.ask(bot, table.game.copy(), clock)).move
+
+
+@commands.add("time_settings MAIN BYO STONES")
+def time_settings(session: Session, main: str, overtime: str, stones: str) -> None:
+    """Give the bots that genmove asks a clock: main time, then BYO seconds for STONES moves."""
+    table = session.handle.between_games()
+    table.time = TimeControl.from_time_settings(_seconds(main), _seconds(overtime), _stones(stones))
+    table.clocks.clear()
+    table.lose_followers()  # A bot hears its time settings only in the set-up.
+
+
+@commands.add("time_left WHO SECONDS STONES")
+def time_left(session: Session, who: str, seconds: str, stones: str) -> None:
+    """Set the clock of the bot that genmove asks. STONES is 0 in main time."""
+    table, who = session.handle.between_games(), parse_who(who)
+    clock = _bot_and_clock(session, table, who)[1]
+    clock.set_time_left(_seconds(seconds), _stones(stones))
+    table.clocks[who] = clock
+
+
+def _bot_and_clock(session: Session, table: Table, who: str) -> tuple[Entrant, Clock]:
+    """The clock is a copy, so that a command which fails changes nothing."""
+    seat = "first" if who in ("first", table.game.first) else "second"
+    name = table.seats.get(who) or (table.game.first and table.seats.get(seat))
+    bot = session.daemon.find_bot(name or _DEFAULT_BOT)
+    bot = replace(bot, time=table.time or bot.time)
+    return bot, copy(table.clocks.get(who) or Clock(bot.time))
+
+
+def _seconds(text: str) -> float:
+    if not 0 <= (seconds := number(text)) < 1e8:
+        raise Failure("syntax error", f"{text} is not a time in seconds")
+    return seconds
+
+
+def _stones(text: str) -> int:
+    if not 0 <= (stones := whole_number(text)) < 1_000_000:
+        raise Failure("syntax error", f"{text} is not a number of stones")
+    return stones

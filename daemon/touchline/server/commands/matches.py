@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, Any
 import trio
 from msgspec.structs import replace
 
+from touchline.arbiter.events import as_json
 from touchline.errors import TouchlineError, UserError
-from touchline.games.errors import quote, suggest
 from touchline.players.clock import TimeControl
 from touchline.players.entrant import distinct
 from touchline_protocol.commands import CommandTable, number, whole_number
 from touchline_protocol.messages import Failure
 
 from ..limits import Quota
+from ..live import check_sides
 from ..session import Session
+from .arguments import read_options
 
 if TYPE_CHECKING:
     from touchline.league.config.settings import League
@@ -38,9 +40,10 @@ async def match(session: Session, first: str, second: str, *options: str) -> int
     league = _read_league(session, first, second, options)
     running = Quota("running matches") if session.trusted else daemon.matches
     held = [(running, 1), (session.processes, sum(not bot.remote for bot in league.bots))]
-    for quota, amount in [*held, (daemon.tables, 1)]:
+    for quota, amount in held:
         quota.check(amount)
-    for quota, amount in [*held, (daemon.tables, 1)]:  # Its records stay, as a table's game does.
+    session.matches.append(started := Match(league, daemon))
+    for quota, amount in held:
         quota.take(amount)
 
     async def play() -> None:
@@ -50,12 +53,10 @@ async def match(session: Session, first: str, second: str, *options: str) -> int
             for quota, amount in held:
                 quota.give(amount)
 
-    session.matches.append(started := Match(league, daemon))
     session.nursery.start_soon(play)
     await started.begun.wait()
-    if started.error and not started.records:
-        session.matches.pop()
-        daemon.tables.give()
+    if started.error and not started.played:
+        session.matches.pop().close()
         raise started.error
     return len(session.matches)
 
@@ -73,8 +74,10 @@ async def match_wait(session: Session, id: str, seconds: str | None = None) -> d
     """The status, once the match is done or the time is up."""
     if (patience := float("inf") if seconds is None else number(seconds)) < 0:
         raise Failure("syntax error", "the seconds to wait cannot be negative")
+    done = _find(session, id).done
+    session.will_succeed = True
     with trio.move_on_after(patience):
-        await _find(session, id).done.wait()
+        await done.wait()
     return match_status(session, id)
 
 
@@ -85,10 +88,18 @@ async def match_stop(session: Session, id: str) -> dict[str, Any]:
     return await match_wait(session, id)
 
 
+@commands.add("match_watch ID")
+def match_watch(session: Session, id: str) -> None:
+    """Send the events of a match's games to this connection."""
+    match, number = _find(session, id), whole_number(id)
+    session.watched.add(match)
+    match.watch(lambda event: session.tell(as_json(event, match=number, game=event.id)))
+
+
 @commands.add("match_record ID N")
-def match_record(session: Session, id: str, n: str) -> dict[str, Any]:
+async def match_record(session: Session, id: str, n: str) -> dict[str, Any]:
     """The record of a match's Nth game."""
-    if not (record := _find(session, id).records.get(whole_number(n))):
+    if not (record := await _find(session, id).record(whole_number(n))):
         raise Failure("not found", f"match {id} has not finished a game {n}")
     return (record if session.trusted else record.public()).to_dict()
 
@@ -100,12 +111,14 @@ def _find(session: Session, id: str) -> "Match":
 
 
 def _read_league(session: Session, first: str, second: str, options: tuple[str, ...]) -> "League":
-    from touchline.league.config.settings import Settings, count, read_league
+    from touchline.league.config.settings import read_league
+    from touchline.league.config.values import Settings, count
 
-    daemon, given = session.daemon, _read_options(options)
+    daemon, given = session.daemon, read_options(options, _KEYS)
+    if not given.get("openings", "random:").startswith("random:"):
+        raise Failure("not allowed", "a client names no file; use openings=random:N")
     bots = [daemon.find_bot(first), daemon.find_bot(second)]
-    if first == second and bots[0].remote:
-        raise Failure("not allowed", "a remote bot plays one side at a time")
+    check_sides(bots)
     if given.keys() & {"time", "move-time"}:
         bots = [replace(bot, time=TimeControl()) for bot in bots]
     inherited = {"margin": daemon.terms.margin, "startup": daemon.terms.startup}
@@ -119,20 +132,3 @@ def _read_league(session: Session, first: str, second: str, options: tuple[str, 
     if (league.games or 0) > daemon.limits.games:
         raise Failure("too large", f"a match is limited to {daemon.limits.games:,} games")
     return replace(league, games=league.games or daemon.limits.games)
-
-
-def _read_options(options: tuple[str, ...]) -> dict[str, str]:
-    given: dict[str, str] = {}
-    for option in options:
-        key, equals, value = option.lower().partition("=")
-        key = key.replace("_", "-")
-        if not equals:
-            raise Failure("syntax error", f"{quote(option)} is not of the form KEY=VALUE")
-        if key not in _KEYS:
-            raise Failure("unacceptable option", f"no key {quote(key)}; {suggest(key, _KEYS)}")
-        if key in given:
-            raise Failure("unacceptable option", f"{key} is given twice")
-        if key == "openings" and not value.startswith("random:"):
-            raise Failure("not allowed", "a client names no file; use openings=random:N")
-        given[key] = value
-    return given

@@ -1,16 +1,18 @@
-"""Commands for many games in one connection."""
+"""Commands for many tables in one connection, and for many connections at one table."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Coroutine
 from types import CoroutineType
 from typing import Any
 
 from touchline.games.errors import quote
-from touchline.players.entrant import NAME, NAME_RULE
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure
 
+from ..handle import Handle
 from ..session import Session
-from ..table import Table
+from ..sharing import Role
+from .arguments import check_name
+from .logins import refuse_slowly
 
 commands: CommandTable[Session] = CommandTable()
 
@@ -18,17 +20,16 @@ commands: CommandTable[Session] = CommandTable()
 @commands.add("table_open NAME [FROM]")
 def table_open(session: Session, name: str, source: str | None = None) -> None:
     """Open a table with a new game of Edaraz, or as a copy of the table FROM."""
-    check_name(name)
-    if name in session.tables:
-        raise Failure("not allowed", f"the table {name} is open already")
+    _check_free(session, name)
     session.daemon.tables.check()
-    table = Table(session.daemon.moves)
-    if source is not None:
-        original = _find(session, source)
-        table.replace(original.game.copy(), original.named)
-        table.seats = original.seats.copy()
-    session.daemon.tables.take()
-    session.tables[name] = table
+    if source is None:
+        session.open_table(name)
+        return
+    original = _find(session, source).table
+    session.daemon.moves.check(len(original.game.history))
+    table = session.open_table(name).table
+    table.replace(original.game.copy(), original.named)
+    table.seats, table.time = original.seats.copy(), original.time
 
 
 @commands.add("table_close NAME")
@@ -36,15 +37,29 @@ def table_close(session: Session, name: str) -> None:
     """Close a table other than main."""
     if name == "main":
         raise Failure("not allowed", "the table main stays open")
-    _find(session, name).clear()
-    del session.tables[name]
-    session.daemon.tables.give()
+    session.close_table(_find(session, name))
+
+
+@commands.add("table_share")
+def table_share(session: Session) -> dict[Role, str]:
+    """Secret keys to this table: first, second and watch."""
+    return session.daemon.shared.share(session.handle.as_owner())
+
+
+@commands.add("table_join NAME KEY")
+def table_join(session: Session, name: str, key: str) -> Coroutine[Any, Any, None] | None:
+    """Open a shared table under this name. A seat's key can play for that seat alone."""
+    _check_free(session, name)
+    if not (found := session.daemon.shared.find(key)):
+        return refuse_slowly("wrong key, or the table has closed")
+    session.handles[name] = Handle(session.daemon, name, *found)
+    return None
 
 
 @commands.add("tables")
 def tables(session: Session) -> list[str]:
     """The open tables, oldest first."""
-    return list(session.tables)
+    return list(session.handles)
 
 
 @commands.add("at NAME COMMAND...")
@@ -52,28 +67,29 @@ def at(session: Session, name: str, command: str, *args: str) -> Any:
     """Run one command at another table."""
     if command.lower() == "at":
         raise Failure("syntax error", "at cannot be nested")
-    table = session.table = _find(session, name)
+    handle = session.handle = _find(session, name)
     try:
         result = session.begin(command, args)
     finally:
-        session.table = session.tables["main"]
-    return _finish_at(session, table, result) if isinstance(result, CoroutineType) else result
+        session.handle = session.handles["main"]
+    return _finish_at(session, handle, result) if isinstance(result, CoroutineType) else result
 
 
-async def _finish_at(session: Session, table: Table, waiting: Awaitable[Any]) -> Any:
-    session.table = table
+async def _finish_at(session: Session, handle: Handle, waiting: Awaitable[Any]) -> Any:
+    session.handle = handle
     try:
         return await waiting
     finally:
-        session.table = session.tables["main"]
+        session.handle = session.handles["main"]
 
 
-def _find(session: Session, name: str) -> Table:
-    if name not in session.tables:
+def _find(session: Session, name: str) -> Handle:
+    if name not in session.handles:
         raise Failure("not found", f"there is no table {quote(name)}")
-    return session.tables[name]
+    return session.handles[name]
 
 
-def check_name(name: str) -> None:
-    if not NAME.fullmatch(name):
-        raise Failure("syntax error", f"a name is {NAME_RULE}, not {quote(name)}")
+def _check_free(session: Session, name: str) -> None:
+    check_name(name)
+    if name in session.handles:
+        raise Failure("not allowed", f"the table {name} is open already")
