@@ -14,12 +14,12 @@ from touchline.errors import RefereeError
 from touchline.games import GameError
 from touchline_protocol import Failure
 
+from . import rules
 from .game_pages import GamePages
 from .league_pages import LeaguePages
 from .page_context import PageContext
-from .play_pages import PlayPages
+from .play.routes import play_routes
 from .site import Site
-from .tables import Tables
 
 
 def build_app(site: Site, nursery: trio.Nursery) -> Starlette:
@@ -28,10 +28,11 @@ def build_app(site: Site, nursery: trio.Nursery) -> Starlette:
     routes: list[BaseRoute] = [
         *LeaguePages(desk).routes(),
         *GamePages(desk).routes(),
+        *rules.routes(desk),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     if site.connect:
-        routes += PlayPages(desk, Tables(site.connect, site.archive, nursery)).routes()
+        routes += play_routes(desk, nursery)
 
     async def refuse(request: Request, error: Exception) -> Response:
         """Say why: as a page to a browser that wants one, and otherwise as text."""

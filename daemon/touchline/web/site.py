@@ -13,8 +13,8 @@ from touchline.store.database import Store
 from touchline.store.record import Record
 
 from .live import LiveGame
+from .play.session import Connect
 from .standings_cache import Rating, StandingsCache, Summary
-from .tables import Connect
 from .throttle import Lane, Shared
 
 ARCHIVED_GAMES = 10_000
