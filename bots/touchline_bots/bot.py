@@ -12,6 +12,7 @@ from touchline.games.registry import BUILT_IN
 from .budget import Budget
 from .conversation import Conversation, Decide, Script
 from .option import Option, Value
+from .policy import Policy, follow, prepare_arrays
 from .transport import claim_stdout, is_piped, serve
 
 Preparation = TypeVar("Preparation", bound=Callable[..., object])
@@ -96,6 +97,12 @@ class Bot:
     def move(self, function: Decide) -> Decide:
         """Register the function that chooses each move on the board."""
         self._move = function
+        return function
+
+    def policy(self, function: Policy) -> Policy:
+        """In place of `move`, register a function from an observation of `envs` to an action."""
+        self.set_up(prepare_arrays)
+        self.move(lambda game: follow(function, game))
         return function
 
     def phase(self, *phases: str) -> Callable[[Decide], Decide]:

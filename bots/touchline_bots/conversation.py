@@ -206,6 +206,8 @@ def _lend(game: Game, function: Callable[[Any], object]) -> object:
     played = len(game.history)
     try:
         return function(game)
+    except Failure:
+        raise
     except Exception as error:
         from .mishap import report
 

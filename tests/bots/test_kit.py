@@ -1,5 +1,6 @@
 """The bot kit, as real processes, and its budget against the referee's own clock."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from textwrap import dedent
 import msgpack
 import pytest
 
-from tests.support import match, python_bot, running
+from tests.support import match, python_bot, running, wait_for
 from touchline.games import new_game
 from touchline.players.clock import Clock, TimeControl
 from touchline_bots import Bot, budget
@@ -127,8 +128,9 @@ def test_hooks_decide_the_pie_and_proposals(script):
     assert record["reason"] == "agreed"
 
 
-def test_only_a_bot_with_a_hook_lists_all_phases(script):
-    assert "all_phases" not in ask(script(), "list_commands")[0]
+def test_a_plain_bot_lists_neither_phases_nor_options(script):
+    listed = ask(script(), "list_commands")[0].split()
+    assert not {"all_phases", "options", "set_option"} & set(listed)
 
 
 def test_preparation_comes_before_the_reply_that_it_belongs_to(script):
@@ -168,6 +170,97 @@ def test_an_exception_is_a_forfeit_that_says_where(script):
     assert record["result"] == "W+F"
     assert "bot failed: mine.py, line 6: IllegalMove: off-board" in record["detail"]
     assert "stderr: " in record["detail"]
+
+
+@pytest.mark.parametrize("mishap", ["import os; os._exit(3)", "import time; time.sleep(600)"])
+def test_a_bot_that_dies_or_hangs_has_answered_all_but_genmove(script, mishap):
+    path = script(f"@bot.move\ndef choose(game):\n    {mishap}")
+    with running(path, program=sys.executable, stdin=subprocess.PIPE) as bot:
+        with bot.process.stdin as requests:
+            requests.write(b"play b e5\nclock w -1 0 -1\ngenmove w\nmove_info\n")
+        wait_for(lambda: bot.stdout == "=\n\n=\n")
+
+
+def test_the_forfeit_of_a_bot_that_dies_names_genmove(script):
+    bot = python_bot(script("import os\nbot.move(lambda game: os._exit(3))"))
+    (record,) = match("random", bot, "--size", 3, "--games", 1)
+    assert "request: genmove white" in record["detail"]
+
+
+OPTIONS = """
+depth = bot.option("depth", 3, min=1, max=9)
+noise = bot.option("noise", 0.5, min=0)
+bold = bot.option("bold", False)
+style = bot.option("style", "calm")
+bot.move(lambda game: repr([o.value for o in (depth, noise, bold, style)]))
+"""
+
+
+def test_options_are_declared_and_set(script):
+    changes = ["depth 9", "noise 1e-05", "bold true", "style very wild"]
+    requests = ["options", "genmove b", *(f"set_option {c}" for c in changes), "genmove b"]
+    declared, before, *done, after = ask(script(OPTIONS), *requests)
+    assert json.loads(declared[2:]) == [
+        {"name": "depth", "type": "int", "default": 3, "min": 1, "max": 9},
+        {"name": "noise", "type": "float", "default": 0.5, "min": 0},
+        {"name": "bold", "type": "bool", "default": False},
+        {"name": "style", "type": "string", "default": "calm"},
+    ]
+    assert (before, done) == ("= [3, 0.5, False, 'calm']", ["="] * 4)
+    assert after == "= [9, 1e-05, True, 'very wild']"
+
+
+def test_a_bad_value_is_refused_and_changes_nothing(script):
+    changes = ["depth 10", "depth 2.5", "noise nan", "noise inf", "bold 2", "dpeth 1"]
+    *refusals, after = ask(script(OPTIONS), *(f"set_option {c}" for c in changes), "genmove b")
+    assert all(reply.startswith("? unacceptable option: ") for reply in refusals)
+    assert "from 1 up to 9" in refusals[0]
+    assert "did you mean depth?" in refusals[-1]
+    assert after == "= [3, 0.5, False, 'calm']"
+
+
+def test_a_misdeclared_option_is_named():
+    bot = Bot("mine")
+    depth = bot.option("depth", 3)
+    for name, default, bounds, message in [
+        ("depth", 4, {}, "twice"),
+        ("two words", 1, {}, "one word"),
+        ("list", [], {}, "must be an int"),
+        ("high", 10, {"max": 9}, "up to 9"),
+        ("flag", True, {"min": 0}, "no min or max"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            bot.option(name, default, **bounds)
+    with pytest.raises(TypeError, match=r"as \.value"):
+        bool(depth)
+
+
+def test_move_info_is_what_the_last_move_said(script):
+    body = """
+    from fractions import Fraction
+    @bot.move
+    def choose(game):
+        if not game.turn:
+            bot.info(win=0.1, depth=2, comment="a\\n\\n# b")
+            bot.info(win=Fraction(3, 4), pv=("e5", "d4"))
+        return game.legal_moves()[0]
+    """
+    _, said, _, silent = ask(script(body), "genmove b", "move_info", "genmove w", "move_info")
+    assert json.loads(said[2:]) == {
+        "win": 0.75,
+        "depth": 2,
+        "comment": "a\n\n# b",
+        "pv": ["e5", "d4"],
+    }
+    assert silent == "="
+
+
+def test_a_controller_can_ask_without_playing_and_take_back(script):
+    requests = ["boardsize 2", "reg_genmove b", "legal_moves", "undo", "genmove b", "legal_moves"]
+    replies = ask(script('bot.move(lambda game: "b2")'), *requests, "undo", "legal_moves")
+    assert replies[1] == replies[4] == "= b2"
+    assert replies[2] == replies[7] == "= a1 a2 b1 b2 b3 c2 c3" != replies[5]
+    assert replies[3].startswith("? cannot undo")
 
 
 def test_a_listening_bot_plays_itself_in_both_formats(script):

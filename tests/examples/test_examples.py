@@ -51,3 +51,10 @@ def test_c(tmp_path):
     records = plays(bot, "--size", 4, "--rule", "komi=2", "--games", 8)
     moves = {move for record in records for move in record["moves"]}
     assert moves >= {"black release", "white release"}
+
+
+@pytest.mark.parametrize("game", ["edaraz", "belt"])
+def test_policy(game):
+    bot = python_bot(EXAMPLES / "policy_bot.py")
+    records = plays(bot, "--game", game, "--size", 5, "--rule", "limit=30")
+    assert all(len(record["moves"]) > 2 for record in records)

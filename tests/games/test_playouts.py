@@ -1,15 +1,15 @@
 """What every game must do, whatever its rules."""
 
-import json
 import pickle
-import random
-from xml.etree import ElementTree
+from random import Random
 
 import pytest
 
-from tests.games.playing import played_at_random, refusal
+from tests.games.playing import played, played_at_random, refusal
 from tests.games.toy import Toy
-from touchline.games import GAMES, CannotUndo, MalformedMove, Outcome, new_game, opponent
+from touchline.check import game_playouts
+from touchline.games import GAMES, CannotUndo, MalformedMove, Move, Outcome, new_game, opponent
+from touchline.games.registry import BUILT_IN
 
 DESCRIPTIONS = [
     "toy",
@@ -35,41 +35,39 @@ def description(request):
 
 
 def test_every_game_is_covered():
-    assert {description.split()[0] for description in DESCRIPTIONS} == set(GAMES)
+    assert {description.split()[0] for description in DESCRIPTIONS} == {*BUILT_IN, "toy"}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_playout_ends_and_can_be_undone(description, seed):
-    game, rng, states = new_game(description), random.Random(seed), []
-    while not game.outcome:
-        states.append(state := game.state())
-        assert list(state)[:12] == COMMON_KEYS.split()
-        assert json.loads(json.dumps(state)) == state
-        assert len(set(state["legal"])) == len(state["legal"]) > 0
-        assert all(map(game.is_legal, state["legal"]))
-        move, mover = rng.choice(state["legal"]), game.to_move
-        assert refusal(game, move, opponent(mover)) == "out-of-turn"
-        assert game.state() == state
-        assert game.play(move.upper(), mover) == move
-        assert game.history[-1] == f"{mover} {move}"
+def test_playouts_keep_every_promise(description, monkeypatch):
+    # The toy is in this process alone; tests/games/test_check_game.py covers the other process.
+    monkeypatch.setattr(game_playouts._Playouts, "replay_in_another_process", lambda self: None)
+    (kept,) = game_playouts.check_game(description, moves=30)
+    assert kept.moves >= kept.games > 0
 
-    assert (game.phase, game.to_move, game.legal_moves()) == ("over", None, [])
-    assert Outcome.parse(*game.outcome) == game.outcome
-    assert refusal(game, move, "first") == "game-over"
-    for state in reversed(states):
-        game.undo()
-        assert game.state() == state
+
+def test_the_house_rules_are_the_same_in_every_game(description):
+    game = new_game(description)
+    assert list(game.state())[:12] == COMMON_KEYS.split()
     with pytest.raises(CannotUndo):
         game.undo()
-
-
-def test_the_description_and_history_replay_a_game(description):
+    move, mover = game.legal_moves()[0], game.to_move
+    assert refusal(game, move, opponent(mover)) == "out-of-turn"
+    game.play(move)
+    assert (game.moves, game.history) == ([Move(mover, move)], [f"{mover} {move}"])
     game = played_at_random(description, 1000)
-    replay = new_game(game.description)
-    for entry in game.history:
-        who, move = entry.split()
-        replay.play(move, who)
-    assert replay.state() == game.state()
+    assert (game.phase, game.to_move) == ("over", None)
+    assert refusal(game, move, "first") == "game-over"
+
+
+def test_a_state_does_not_depend_on_what_was_looked_at_before(description):
+    game, random = new_game(description), Random(1)
+    for _ in range(40):
+        for _ in range(random.randrange(5)):
+            if game.outcome or (game.moves and random.random() < 0.3):
+                game.undo()
+            else:
+                game.play(random.choice(game.copy().legal_moves()))
+        assert game.state() == played(description, " ".join(m.text for m in game.moves)).state()
 
 
 @pytest.mark.parametrize("duplicate", [lambda g: g.copy(), lambda g: pickle.loads(pickle.dumps(g))])
@@ -85,14 +83,6 @@ def test_a_copy_goes_its_own_way(description, duplicate):
     while game.history:
         game.undo()
     assert game.state() == new_game(description).state()
-
-
-def test_spoiling_a_state_does_not_touch_the_game(description):
-    game = played_at_random(description, 4)
-    for value in game.state().values():
-        if isinstance(value, list | dict):
-            value.clear()
-    assert game.state() == played_at_random(description, 4).state()
 
 
 def test_an_adjudication_is_no_move_but_can_be_undone(description):
@@ -117,15 +107,3 @@ def test_resigning_and_counting(name):
     game.end_by_count()
     assert game.outcome == (f"B+{game.score()[0]:g}", "limit")
     assert game.match_limit(game.default_rules()) > 0
-
-
-@pytest.mark.parametrize("moves", [0, 1, 9, 1000])
-def test_drawings_fit_in_a_reply_and_in_a_page(description, moves):
-    game = played_at_random(description, moves)
-    text, svg = game.showboard(), game.svg()
-    assert text.startswith(f"{game.caption}\n")
-    assert "#" not in text
-    assert all(line.strip() for line in text.split("\n") + svg.split("\n"))
-    for element in ElementTree.fromstring(svg).iter():
-        assert element.tag.removeprefix("{http://www.w3.org/2000/svg}") not in ("style", "script")
-        assert not {"id", "style"} & set(element.attrib)

@@ -10,6 +10,7 @@ import pytest
 
 from tests.games.playing import refusal
 from touchline.games import GAMES, new_game
+from touchline.games.registry import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
 SEEDS = ROOT / "seeds"
@@ -44,14 +45,14 @@ def diagrams(name):
     }
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_the_examples_hold_and_the_diagrams_are_current(name):
     stored = {path: path.read_text() for path in SEEDS.glob(f"diagrams/{name}-*.svg")}
     assert len(stored) == book(name).count("![")
     assert stored == diagrams(name)
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_every_option_and_reason_code_is_listed(name):
     package = ROOT / "daemon/touchline/games"
     files = [package / "game.py", *(package / name).glob("*.py")]
@@ -64,6 +65,6 @@ def test_every_option_and_reason_code_is_listed(name):
 
 
 if __name__ == "__main__":
-    for name in GAMES:
+    for name in BUILT_IN:
         for path, picture in diagrams(name).items():
             path.write_text(picture)

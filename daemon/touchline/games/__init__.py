@@ -55,6 +55,14 @@ def new_game(description: str = DEFAULT_GAME, /, **options: int | str) -> Game:
     return GAMES.load(name)(**{**described, **options})
 
 
+def for_match(description: str, /, **options: int | str) -> str:
+    """Name every option, with a `limit` that makes games end unless one was named."""
+    game = new_game(description, **options)
+    if "limit" not in {*parse_description(description)[1], *map(str.lower, options)}:
+        game = new_game(description, **options, limit=game.match_limit(game.rules))
+    return game.description
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> type[Game]:

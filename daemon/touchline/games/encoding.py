@@ -2,14 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .game import Game
+from .errors import IllegalMove
+from .options import Rules
+from .players import COLOURS
 
 Array = NDArray[np.float32]
 Mask = NDArray[np.int8]
+
+
+class Encoded(Protocol):
+    """What the encodings here read of a game."""
+
+    rules: Rules
+    turn: int
+
+    def occupied(self, colour: str) -> list[str]: ...
+    def legal_moves(self) -> list[str]: ...
 
 
 class Encoding(ABC):
@@ -32,6 +45,9 @@ class Encoding(ABC):
     def act(self, action: int) -> str | None:
         """Take an action. Returns the move that it completes, for the caller to play, or None."""
 
+    def refuse(self, action: object) -> NoReturn:
+        raise IllegalMove("masked", f"the mask does not allow the action {action}")
+
 
 class ListedMoves(Encoding):
     """For a game whose moves are known from the start, and are mostly the names of its places.
@@ -40,7 +56,7 @@ class ListedMoves(Encoding):
     the observer's piece, whether it holds the opponent's, and whether the observer is Black.
     """
 
-    def __init__(self, game: Game, moves: Sequence[str]) -> None:
+    def __init__(self, game: Encoded, moves: Sequence[str]) -> None:
         self._game = game
         self._moves = list(moves)
         self._numbers = {move: number for number, move in enumerate(moves)}
@@ -49,7 +65,7 @@ class ListedMoves(Encoding):
 
     def observe(self, colour: str) -> Array:
         observation = np.zeros(self.shape, np.float32)
-        for owner in ("black", "white"):
+        for owner in COLOURS:
             rows = [self._numbers[place] for place in self._game.occupied(owner)]
             observation[rows, int(owner != colour)] = 1
         observation[:, 2] = colour == "black"
@@ -62,3 +78,15 @@ class ListedMoves(Encoding):
 
     def act(self, action: int) -> str:
         return self._moves[action]
+
+
+def progress(game: Encoded) -> float:
+    """How much of the turn limit is used; 0 without one."""
+    limit = int(game.rules["limit"])
+    return game.turn / limit if limit else 0.0
+
+
+def unpack(bits: int, count: int) -> Mask:
+    """The lowest bits of an integer, as an array."""
+    packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, None, count, "little").view(np.int8)

@@ -7,7 +7,7 @@ from copy import copy, deepcopy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from .errors import CannotUndo, GameError, IllegalMove, MalformedMove, quote
-from .move import Move
+from .move import WORD, Move
 from .options import Choices, Options, Rules, Variation
 from .outcome import Outcome
 from .picture import frame_text
@@ -15,9 +15,6 @@ from .players import COLOURS, opponent
 
 if TYPE_CHECKING:
     from .encoding import Encoding
-
-# One word that every wire format can carry: `#` starts a comment, and `{"'` a verbatim argument.
-_WORD = r"""(?![{"'])[!"$-~]{1,200}"""
 
 
 class Game(ABC):
@@ -116,7 +113,7 @@ class Game(ABC):
 
     def parse(self, move: str) -> tuple[str, Any]:
         """The canonical move and the action for `apply`: by default, both the move in lowercase."""
-        if not re.fullmatch(_WORD, move):
+        if not re.fullmatch(WORD, move):
             raise MalformedMove(f"{quote(move)} is not a move of {self.name.capitalize()}")
         return move.lower(), move.lower()
 

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from .errors import MalformedMove, quote
 from .players import parse_who
 
+# A move that every wire format can carry: `#` starts a comment, and `{"'` a verbatim argument.
+WORD = r"""(?![{"'])[!"$-~]{1,200}"""
+
 
 class Move(NamedTuple):
     """`Move("black", "e5")`, which records and histories write as `black e5`."""

@@ -1,7 +1,7 @@
 """The course of a game of Belt: who may take what, the supply and the end."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import IllegalMove
 from ..game import Game
@@ -13,6 +13,9 @@ from .geometry import DIAMETER, Point, format_point, free_region, images, on_boa
 from .menu import build_menu
 from .notation import Relocation, Step, describe_turn, parse_turn
 from .survey import Survey
+
+if TYPE_CHECKING:
+    from .encoding import BeltEncoding
 
 
 class Belt(Game):
@@ -144,6 +147,11 @@ class Belt(Game):
         region = free_region(self._board.colours, self.size)
         in_diameters = shapely.transform(region, lambda points: points / DIAMETER)
         return str(shapely.to_wkt(in_diameters, rounding_precision=3))
+
+    def encoding(self) -> "BeltEncoding":
+        from .encoding import BeltEncoding
+
+        return BeltEncoding(self, self._board)
 
     def _surveyed(self) -> Survey:
         return self._survey.update(self._board)

@@ -18,23 +18,25 @@ _BITS_AS_BYTES = bytes.maketrans(b"01", b"\0\1")
 class Lattice:
     """The point in column `x` and row `y`, margins included, is the bit `x * height + y`."""
 
+    margin = _REACH
+
     def __init__(self, size: int) -> None:
         points = (size - 1) * DIAMETER // STEP + 1
-        self._height = height = points + 2 * _REACH
+        self.height = height = points + 2 * _REACH
         column = (1 << points) - 1 << _REACH
-        self._on_board = sum(column << (x + _REACH) * height for x in range(points))
-        self._bits = tuple(range(self._on_board.bit_length()))
+        self.on_board = sum(column << (x + _REACH) * height for x in range(points))
+        self._bits = tuple(range(self.on_board.bit_length()))
         self._coordinates = [format_coordinate(RADIUS + (n - _REACH) * STEP) for n in range(height)]
 
     def covered_by(self, piece: Point) -> int:
         """The points on which another piece would overlap this one."""
         column, right = divmod(piece[0] - RADIUS, STEP)
         row, up = divmod(piece[1] - RADIUS, STEP)
-        return _stamp(right, up, self._height) << column * self._height + row
+        return _stamp(right, up, self.height) << column * self.height + row
 
     def free_places(self, covered: int, wanted: int) -> list[str]:
         """Up to `wanted` points that are not covered, spread over all of them."""
-        flags = f"{self._on_board & ~covered:b}"[::-1].encode().translate(_BITS_AS_BYTES)
+        flags = f"{self.on_board & ~covered:b}"[::-1].encode().translate(_BITS_AS_BYTES)
         free = list(compress(self._bits, flags))
         if (count := len(free)) > wanted:
             # One from each equal share. The cube scatters them; an even stride would draw stripes.
@@ -42,7 +44,7 @@ class Lattice:
             free = [
                 free[i * count // wanted + (i * i * i + count) % 251 % share] for i in range(wanted)
             ]
-        text, height = self._coordinates, self._height
+        text, height = self._coordinates, self.height
         return [f"{text[bit // height]},{text[bit % height]}" for bit in free]
 
 

@@ -24,7 +24,6 @@ def parse_turn(text: str) -> tuple[str, list[Relocation]]:
     if len(parts) > 3 and not re.fullmatch(f"{_RELOCATION}(?:;{_RELOCATION})*+", parts.pop()):
         raise _malformed(text)
     relocations = []
-    written = []
     for part in parts:
         start, arrow, end = part.rpartition(">")
         try:
@@ -33,10 +32,16 @@ def parse_turn(text: str) -> tuple[str, list[Relocation]]:
         except MalformedMove:
             raise _malformed(text) from None
         relocations.append((source, target))
+    return format_turn(relocations), relocations
+
+
+def format_turn(relocations: Iterable[Relocation]) -> str:
+    written = ""
+    for source, target in relocations:
         start = format_point(source) if source else "off"
         end = format_point(target) if target else "off"
-        written.append(f"{start}>{end}")
-    return ";".join(written), relocations
+        written += f";{start}>{end}"
+    return written[1:]
 
 
 def describe_turn(steps: Iterable[Step], mover: str, *, recolor: bool) -> str:

@@ -1,7 +1,7 @@
 """The course of a game of Edaraz: its phases, the prison and the count."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import BadOption, IllegalMove, MalformedMove, quote
 from ..game import Game
@@ -13,6 +13,9 @@ from . import drawing
 from .board import BLACK, STONES, Board
 from .grid import count_cells, grid_of
 from .notation import Action, common_moves, describe_move, parse_move
+
+if TYPE_CHECKING:
+    from .encoding import EdarazEncoding
 
 # A move's cell (None unless it is a placement), its captives, and whether it left a new board.
 Memo = tuple[int | None, tuple[int, ...], bool]
@@ -248,6 +251,11 @@ class Edaraz(Game):
             "first": self.first,
             "can_propose": self.can_propose,
         }
+
+    def encoding(self) -> "EdarazEncoding":
+        from .encoding import EdarazEncoding
+
+        return EdarazEncoding(self, self._board, self._captives)
 
     # Showing
 
