@@ -106,10 +106,8 @@ class Conversation:
         return command.lower() in self._known
 
     @commands.add("options")
-    def options(self) -> str:
-        import json
-
-        return json.dumps([option.declaration() for option in self._script.options.values()])
+    def options(self) -> list[dict[str, Any]]:
+        return [option.declaration() for option in self._script.options.values()]
 
     @commands.add("set_option NAME [VALUE...]")
     def set_option(self, name: str, *words: str) -> None:

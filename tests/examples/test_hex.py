@@ -26,7 +26,7 @@ def test_it_keeps_every_promise(env):
 
 def test_serve_rules_on_it(env):
     moves = ["b b1", "w swap", "b swap", "b a2", "b b1", "w b2"]
-    requests = ["game hex size=2", *(f"play {move}" for move in moves), "state", "list_games"]
+    requests = ["game hex size=2", *(f"play {move}" for move in moves), "state", "games"]
     replies = touchline("serve", input="\n".join(requests), env=env).stdout.split("\n\n")
     assert "cannot-swap" in replies[3]
     assert "occupied" in replies[4]
@@ -44,4 +44,4 @@ def test_workers_play_it_and_its_standings_outlive_it(env, tmp_path):
 
 
 def test_a_bot_can_be_checked_at_it(env):
-    assert "hex: a swap" in touchline("check", "random", "--game", "hex", env=env).stdout
+    assert "pass  hex: a game" in touchline("check", "random", "--game", "hex", env=env).stdout

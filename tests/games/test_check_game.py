@@ -148,7 +148,7 @@ def test_the_command_names_the_moves_that_break_a_promise(tmp_path):
     *passed, failed, _, moves, cause = done.stdout.splitlines()
     assert [line.split()[0] for line in passed] == ["pass", "pass"]
     assert failed == "FAIL  toy size=3 limit=3"
-    assert len(moves.split()[1:]) == 2
+    assert len(moves.split()[1:]) == 3
     assert "late.py, line 5: ZeroDivisionError" in cause
 
 

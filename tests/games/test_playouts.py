@@ -8,7 +8,16 @@ import pytest
 from tests.games.playing import played, played_at_random, refusal
 from tests.games.toy import Toy
 from touchline.check import game_playouts
-from touchline.games import GAMES, CannotUndo, MalformedMove, Move, Outcome, new_game, opponent
+from touchline.games import (
+    GAMES,
+    CannotUndo,
+    MalformedMove,
+    Move,
+    Outcome,
+    for_match,
+    new_game,
+    opponent,
+)
 from touchline.games.registry import BUILT_IN
 
 DESCRIPTIONS = [
@@ -41,7 +50,7 @@ def test_every_game_is_covered():
 def test_playouts_keep_every_promise(description, monkeypatch):
     # The toy is in this process alone; tests/games/test_check_game.py covers the other process.
     monkeypatch.setattr(game_playouts._Playouts, "replay_in_another_process", lambda self: None)
-    (kept,) = game_playouts.check_game(description, moves=30)
+    (kept,) = game_playouts.check_game(for_match(description), moves=30)
     assert kept.moves >= kept.games > 0
 
 

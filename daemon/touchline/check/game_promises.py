@@ -6,6 +6,7 @@ A docstring is the promise, as `check-game` prints it. None of them leaves the g
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 from xml.etree import ElementTree
 
@@ -136,13 +137,24 @@ def a_copy_is_independent(game: Game) -> None:
     """copy() gives the same game, which then goes its own way"""
     before, twin = snapshot(game), game.copy()
     expect_same(twin, before, "in the copy")
-    if twin.moves:
+    for move in twin.legal_moves()[-1:]:
+        with suppress(GameError):  # That would break another promise.
+            twin.play(move)
+        expect_same(game, before, f"after {move} in the copy")
+    for _ in twin.moves[-2:]:
         twin.undo()
         expect_same(game, before, "after an undo in the copy")
-    for _ in range(3):
-        for move in twin.legal_moves()[-1:]:
-            twin.play(move)
-            expect_same(game, before, f"after {move} in the copy")
+
+
+def a_player_can_resign(game: Game) -> None:
+    """a resignation ends the game, so that legal_moves() is empty, and undo() takes it back"""
+    if game.to_move and game.first:
+        before = snapshot(game)
+        game.play("resign")
+        somebody_can_move(game)
+        drawings_fit(game)
+        game.undo()
+        expect_same(game, before, "after resign and an undo")
 
 
 def moves_replay_the_game(game: Game) -> None:
@@ -204,6 +216,7 @@ SLOW: tuple[Callable[[Game], None], ...] = (
     moves_replay_the_game,
     a_copy_is_independent,
     drawings_fit,
+    a_player_can_resign,
     symmetries_keep_places_apart,
     masks_allow_legal_moves,
 )

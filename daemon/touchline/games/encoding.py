@@ -84,9 +84,3 @@ def progress(game: Encoded) -> float:
     """How much of the turn limit is used; 0 without one."""
     limit = int(game.rules["limit"])
     return game.turn / limit if limit else 0.0
-
-
-def unpack(bits: int, count: int) -> Mask:
-    """The lowest bits of an integer, as an array."""
-    packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(packed, None, count, "little").view(np.int8)

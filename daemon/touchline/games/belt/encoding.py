@@ -5,7 +5,8 @@ A piece need not lie on the lattice. It shows at the nearest point, which no oth
 
 import numpy as np
 
-from ..encoding import Array, Encoding, Mask, progress, unpack
+from ..bits import flags_of
+from ..encoding import Array, Encoding, Mask, progress
 from ..game import Game
 from .board import Board
 from .geometry import DIAMETER, RADIUS, Point, touches_grey
@@ -125,7 +126,8 @@ class BeltEncoding(Encoding):
         lattice, stride = lattice_of(self._board.size), _SPACING // STEP
         height, covered = lattice.height, self._survey.update(self._trial).covered
         inside = slice(lattice.margin, -lattice.margin, stride)
-        return unpack(lattice.on_board & ~covered, height**2).reshape(height, -1)[inside, inside]
+        flags = flags_of(lattice.on_board & ~covered, height**2)
+        return np.frombuffer(flags, np.int8).reshape(height, -1)[inside, inside]
 
     def _in_supply(self) -> int:
         return int(self._game.rules["pieces"]) - len(self._trial.colours) - bool(self._held)

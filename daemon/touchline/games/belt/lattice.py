@@ -7,12 +7,12 @@ from functools import cache, lru_cache
 from itertools import compress
 from math import isqrt
 
+from ..bits import flags_of
 from .geometry import DIAMETER, RADIUS, Point, format_coordinate
 
 STEP = 250
 
 _REACH = DIAMETER // STEP  # in steps; also the margin that keeps stamps from wrapping
-_BITS_AS_BYTES = bytes.maketrans(b"01", b"\0\1")
 
 
 class Lattice:
@@ -36,8 +36,7 @@ class Lattice:
 
     def free_places(self, covered: int, wanted: int) -> list[str]:
         """Up to `wanted` points that are not covered, spread over all of them."""
-        flags = f"{self.on_board & ~covered:b}"[::-1].encode().translate(_BITS_AS_BYTES)
-        free = list(compress(self._bits, flags))
+        free = list(compress(self._bits, flags_of(self.on_board & ~covered)))
         if (count := len(free)) > wanted:
             # One from each equal share. The cube scatters them; an even stride would draw stripes.
             share = count // wanted

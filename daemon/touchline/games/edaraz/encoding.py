@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..encoding import Array, Encoding, Mask, progress, unpack
+from ..bits import flags_of
+from ..encoding import Array, Encoding, Mask, progress
 from ..game import Game
 from ..players import COLOURS, opponent
 from .board import EMPTY, STONES, Board
@@ -25,8 +26,6 @@ class EdarazEncoding(Encoding):
 
         cells = [x * grid.stride + y for x in range(side) for y in range(side)]
         self._moves = [*(grid.names[cell] for cell in cells), "release"]
-        self._release = 1 << side  # The spare bit at the end of the first column.
-        self._bits = np.array([*cells, side])
         ground = [
             _EDGE if grid.on_edge[cell] else _INTERIOR if grid.names[cell] else _OFF_BOARD
             for cell in range(len(board.at))
@@ -47,12 +46,13 @@ class EdarazEncoding(Encoding):
         return observation
 
     def mask(self) -> Mask:
-        legal = 0
-        if mover := self._game.to_move:
-            legal = self._board.legal_cells(STONES[mover])
-            if self._captives[mover]:
-                legal |= self._release
-        return unpack(legal, len(self._board.at)).take(self._bits)
+        mover, grid = self._game.to_move, self._board.grid
+        if not mover:
+            return np.zeros(self.actions, np.int8)
+        flags = bytearray(flags_of(self._board.legal_cells(STONES[mover]), len(grid.bits)))
+        flags[-1] = self._captives[mover] > 0
+        del flags[grid.stride - 1 : -1 : grid.stride]  # The other columns' spare bits.
+        return np.frombuffer(flags, np.int8)
 
     def act(self, action: int) -> str:
         return self._moves[action] or self.refuse(action)

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import compress
 
-Ray = tuple[int, ...]
+from ..bits import flags_of
 
-_BITS_AS_BYTES = bytes.maketrans(b"01", b"\0\1")
+Ray = tuple[int, ...]
 
 
 def count_cells(size: int) -> int:
@@ -80,7 +80,7 @@ class Grid:
 
     def named(self, mask: int) -> list[str]:
         """The names of these cells, sorted by x and then y."""
-        return list(compress(self.names, f"{mask:b}"[::-1].encode().translate(_BITS_AS_BYTES)))
+        return list(compress(self.names, flags_of(mask)))
 
     def around(self, cells: int) -> int:
         """These cells and their neighbours, with some bits that are off the board."""
