@@ -20,11 +20,17 @@ class Aborted(RefereeError):
 class Absent(TouchlineError):
     """A bot left before its game began, so the game waits for it to call in or be started."""
 
+    def __init__(self, message: str, bot: str = "") -> None:
+        super().__init__(message)
+        self.bot = bot
+
 
 class BotFault(TouchlineError):
     """A bot forfeits. `reason` is `time`, `illegal`, `protocol` or `crash`."""
 
-    def __init__(self, bot: str, reason: str, detail: str) -> None:
+    def __init__(self, bot: str, reason: str, detail: str, cause: str = "") -> None:
         super().__init__(detail)
         self.bot = bot
         self.reason = reason
+        self.cause = cause
+        """What it did, as the detail has it after the bot's name and before the evidence."""

@@ -18,6 +18,8 @@ class Decision(Struct, frozen=True):
     move: str
     seconds: float = 0.0
     info: MoveInfo | None = None
+    by_default: bool = False
+    """Whether the referee made it, for a bot that meets only the board."""
 
 
 class Status(Struct, frozen=True):

@@ -79,14 +79,15 @@ class ClientParticipant(Participant):
     async def decide(self, game: Game) -> None:
         self._woken = trio.Event()
         await self._woken.wait()
-        if self._time.now() >= self._deadline:
+        if self._running_since is not None and self._arrival() >= self._deadline:
             raise BotFault(self.name, "time", f"{self.name} ran out of time")
 
     def play(self, game: Game, move: str, who: str) -> Decision:
         """Play a move that was pushed. Raises GameError, and then its clock runs on."""
         turn, move = game.turn, game.play(move, who)
         assert self._running_since is not None
-        seconds = self._time.now() - self._running_since
+        seconds, self._running_since = self._arrival() - self._running_since, None
+        self.clock.charge(seconds)
         self.stop_clock()
         if game.turn != turn:
             self.clock.end_turn()
@@ -100,6 +101,11 @@ class ClientParticipant(Participant):
 
     def wake(self) -> None:
         self._woken.set()
+
+    def _arrival(self) -> float:
+        """When a move read now may have come: it is not charged for waiting on a busy daemon."""
+        assert self._running_since is not None
+        return self._time.earliest_arrival(self._running_since, self._time.now())
 
 
 class ScriptedParticipant(Participant):

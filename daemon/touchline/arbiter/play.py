@@ -7,14 +7,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from touchline.errors import BotFault, UserError
-from touchline.games import new_game
+from touchline.games import Outcome, new_game
 from touchline.players.entrant import Entrant
+from touchline.players.options import Option
 from touchline.players.pool import Pool
+from touchline.players.timekeeper import timekeeper
 from touchline.players.transcript import Transcript
 from touchline.processes.usage import Usage
 from touchline.store.notes import Notes
-from touchline.store.record import Record
+from touchline.store.record import OptionValue, Record
 
+from .adjudication import Adjudicator
 from .bot import BotParticipant
 from .events import Emit, Ended, Event, Status
 from .referee import Referee
@@ -22,10 +25,14 @@ from .spec import GameSpec, Terms, derive_seed
 
 
 class Played(Struct, frozen=True):
+    """A finished game, with all that is to be stored and said of it."""
+
     record: Record
     usage: dict[str, Usage]
     notes: Notes = Notes()
     status: Status | None = None
+    warnings: dict[str, str] = {}
+    """By bot: something that it did wrong without forfeiting."""
 
     @property
     def ended(self) -> Ended:
@@ -33,8 +40,18 @@ class Played(Struct, frozen=True):
         return Ended(record.id, record.result or "", record.reason or "", self.status)
 
 
-async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> frozenset[str]:
-    """Start a bot and try its set-up. Returns its commands, or raises UserError."""
+class Checked(Struct, frozen=True):
+    """What a bot showed of itself before its first game."""
+
+    commands: frozenset[str]
+    version: str
+    declared: dict[str, Option]
+    options: dict[str, OptionValue]
+    """The values that the user gave, each in its option's type."""
+
+
+async def examine_bot(bot: Entrant, terms: Terms, pool: Pool) -> Checked:
+    """Start a bot, and try its options and its set-up. Raises UserError."""
     try:
         player = await pool.lease(bot, terms.startup)
     except BotFault as fault:
@@ -43,7 +60,11 @@ async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> frozenset[str]:
         await player.try_out(new_game(terms.game), terms.startup)
     finally:
         pool.release(player)
-    return player.commands
+    return Checked(player.commands, player.version, player.options, player.given_options())
+
+
+async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> frozenset[str]:
+    return (await examine_bot(bot, terms, pool)).commands
 
 
 async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Played:
@@ -56,15 +77,22 @@ async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Pla
         game.play(move)
     transcript = Transcript() if terms.logs else None
     first, second = (
-        BotParticipant(bot, terms, pool, derive_seed(spec.seed, is_first), transcript=transcript)
-        for bot, is_first in ((spec.first, True), (spec.second, False))
+        BotParticipant(bot, terms, pool, seed, transcript=transcript, cores=spec.cores)
+        for bot, seed in (
+            (spec.first, derive_seed(spec.seed, True)),
+            (spec.second, derive_seed(spec.seed, False)),
+        )
     )
+    adjudicator = terms.adjudication and Adjudicator(terms.adjudication, play_out=spec.play_out)
 
     def emit_all_but_the_end(event: Event) -> None:
         if emit and not isinstance(event, Ended):
             emit(event)
 
-    referee = Referee(game, first, second, emit=emit and emit_all_but_the_end, id=spec.id)
+    referee = Referee(
+        game, first, second, emit=emit and emit_all_but_the_end, id=spec.id, adjudicator=adjudicator
+    )
+    frozen_before = timekeeper().frozen
     try:
         await referee.play()
     finally:
@@ -75,5 +103,19 @@ async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Pla
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(transcript.save, Path(terms.logs), spec.id)
     record = replace(referee.record(), round=spec.round, pair=spec.pair, seed=spec.seed)
-    usage = {bot.name: bot.usage for bot in (first, second) if bot.usage}
-    return Played(record, usage, status=referee.status())
+    usage = {bot.name: bot.usage for bot in (first, second) if bot.usage.peak_mb}
+    called = adjudicator.called if adjudicator and spec.play_out else None
+    notes = Notes(
+        bots={bot.name: bot.notes() for bot in (first, second)},
+        frozen_seconds=timekeeper().frozen - frozen_before,
+        called=called.name if called else None,
+        margin=_blacks_lead(game.outcome),
+    )
+    warnings = {bot.name: bot.warning for bot in (first, second) if bot.warning}
+    return Played(record, usage, notes, referee.status(), warnings)
+
+
+def _blacks_lead(outcome: Outcome | None) -> float | None:
+    if outcome is None or outcome.margin is None:
+        return None
+    return -outcome.margin if outcome.winner == "white" else outcome.margin

@@ -9,6 +9,7 @@ from touchline.games import Game, IllegalMove, Outcome
 from touchline.store.record import MoveInfo, Record
 from touchline_protocol.limits import MOVES_IN_A_GAME
 
+from .adjudication import Adjudicator
 from .events import Decision, Emit, Ended, Moved, Started, Status
 from .participants import ClientParticipant, Participant
 
@@ -28,6 +29,7 @@ class Referee:
         *,
         emit: Emit | None = None,
         id: int = 0,
+        adjudicator: Adjudicator | None = None,
     ) -> None:
         self.game = game
         self.first = first
@@ -36,6 +38,7 @@ class Referee:
         """What decided the game, if it was forfeited."""
         self._emit = emit
         self._id = id
+        self._adjudicator = adjudicator
         self._opening = len(game.history)
         self._decisions: list[Decision] = []
         self._started = strftime("%Y-%m-%dT%H:%M:%SZ", gmtime())
@@ -142,6 +145,10 @@ class Referee:
         if self._emit:
             clocks = self.first.clock.allowance, self.second.clock.allowance
             self._emit(Moved(self._id, self.game.history[-1], clocks, decision, self.status()))
+        if self._adjudicator and self._mover and self.game.to_move and self.game.first:
+            rival = self.second if self._mover is self.first else self.first
+            if winner := self._adjudicator.hear(decision, self._mover, rival):
+                self.game.adjudicate(Outcome.win(self._colour(winner), "adjudicated"))
         self._hand_over()
 
     def _hand_over(self) -> None:
@@ -166,8 +173,10 @@ class Referee:
     def _forfeit(self, loser: Participant, fault: BotFault) -> None:
         if self.game.to_move:
             self.fault = fault
-            colour = "black" if loser is self.participant("black") else "white"
-            self.end(Outcome.forfeit(colour, fault.reason))
+            self.end(Outcome.forfeit(self._colour(loser), fault.reason))
+
+    def _colour(self, participant: Participant) -> str:
+        return "black" if participant is self.participant("black") else "white"
 
     def _finish(self) -> None:
         assert self.game.outcome

@@ -10,6 +10,7 @@ from msgspec import Struct
 from touchline_protocol.messages import shorten
 
 _UNTIMED_MOVE = 60.0  # So that no bot hangs a match.
+_MOVES_AHEAD = 10
 _NUMBER = r"(?:[0-9]{1,8}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
 _SPAN = rf"(?:[0-9]{{1,4}}(?::[0-5][0-9]){{1,2}}(?:\.[0-9]{{0,9}})?|{_NUMBER})"
 _UNITS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
@@ -64,10 +65,10 @@ class TimeControl(Struct, frozen=True):
         """The main time, or else the increment, without which there would be no first move."""
         return self.main or self.increment or self.main
 
-    def as_time_settings(self) -> tuple[int, int, int]:
-        """GTP's nearest description. It cannot state two limits, so a move limit comes first."""
-        if self.move is not None:
-            return 0, _whole(self.move), 1
+    def as_time_settings(self, *, exact: bool = False) -> tuple[int, int, int]:
+        """GTP's nearest description. `exact` is for a bot that `clock` will tell of both limits."""
+        if self.move is not None and not (exact and self.main is not None):
+            return 0, _whole(Clock(self).budget), 1
         if self.starting_time is not None:
             return _whole(self.starting_time), _whole(self.overtime), self.stones
         return 0, 1, 0
@@ -185,11 +186,21 @@ class Clock:
             None if clock.control.move is None else clock._turn_left,
         )
 
-    def as_time_left(self) -> tuple[int, int]:
-        """GTP's seconds and stones: a budget that keeps within the clock and the move limit."""
-        if self._turn_left < inf and self._turn_left * (self._stones or 1) <= self._left:
-            return int(self._turn_left), 1
-        return int(min(self._left, self._turn_left)), self._stones
+    @property
+    def budget(self) -> float:
+        """Seconds for this move that are safe under both limits, since GTP can state only one."""
+        if self._stones:
+            share = self._left / self._stones
+        else:
+            later = self.control.increment + self._reserve / (self.control.stones or 1)
+            share = self._left / _MOVES_AHEAD + later
+        return min(share, self.allowance)
+
+    def as_time_left(self, *, exact: bool = False) -> tuple[int, int]:
+        """GTP's seconds and stones. `exact` is for a bot that `clock` tells of both limits."""
+        if self._left == inf or not (exact or self.control.move is None):
+            return int(self.budget), 1
+        return int(self._left), self._stones
 
     def as_milliseconds(self) -> tuple[int, int, int]:
         """What is left of main time or overtime, the increment, and of this turn; -1 is none."""

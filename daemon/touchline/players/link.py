@@ -1,10 +1,6 @@
 """Requests out and replies in, by a deadline, whatever the bot does."""
 
-import fcntl
-import termios
-from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 
 import trio
 from trio.lowlevel import wait_readable
@@ -13,225 +9,217 @@ from touchline.errors import BotFault
 from touchline.processes.channel import Channel
 from touchline.processes.process import Process
 from touchline.store.record import STDERR_MARK
-from touchline_protocol import codec
-from touchline_protocol.messages import Call, ProtocolError, Reply, shorten
-from touchline_protocol.text import render, spell
+from touchline_protocol.messages import Call, Reply, shorten
+from touchline_protocol.text import spell
 
+from .arrivals import Arrivals
+from .conversation import Conversation, State, show
+from .starvation import Starvation
 from .timekeeper import timekeeper
-from .transcript import Transcript
 
 _RETRY_WRITE = 0.005
 _EXIT_GRACE = 0.5  # Pipes close a moment before the exit status is known.
+_STAMP_ERROR = 0.005
 _QUOTED = 200
-_UNLOGGED_LINES = 50
 
 
 class Link:
+    """Carries a Conversation over a pipe or a socket, times it, and says who broke it off."""
+
     def __init__(
-        self, name: str, channel: Channel, *, msgpack: bool, process: Process | None = None
+        self,
+        name: str,
+        channel: Channel,
+        *,
+        msgpack: bool,
+        process: Process | None = None,
+        ponder: bool = True,
     ) -> None:
+        """Without `ponder`, the process runs only while it owes a reply."""
         self.name = name
         self.channel = channel
         self.process = process
+        self.conversation = Conversation(name, msgpack=msgpack)
         self.on_death: Callable[[], None] | None = None
         """Called when the bot's process dies, so that its crash need not wait for its turn."""
-        self.transcript: Transcript | None = None
-        self.arrived = 0.0
-        """When the last exchange was complete, by the timekeeper."""
+        self.sent = self.arrived = 0.0
+        """When the last exchange began and was complete, by the timekeeper."""
+        self._to_pause = None if ponder else process
         self._time = timekeeper()
-        self._asker = codec.asker(msgpack=msgpack, on_noise=self._hear_noise)
-        self._replies: list[Reply] = []
-        self._noise = ""
-        self._unlogged: deque[str] = deque(maxlen=_UNLOGGED_LINES)
-        self._garbled: str | None = None
-        self._hung_up = False
-        self._deaf = False
-        self._in_step = True
+        self._arrivals = Arrivals(channel)
+        self._was_deaf = False
         if process:
-            process.on_death = self._wake
-
-    def log_to(self, transcript: Transcript | None) -> None:
-        """Begin a game's log with the stray output from before it, such as a banner."""
-        self.transcript = transcript
-        while transcript and self._unlogged:
-            transcript.note(self.name, "~", self._unlogged.popleft())
+            process.on_death = self._hear_death
 
     def is_sound(self) -> bool:
         """Whether the bot is still there, owes nothing and has said nothing out of turn."""
-        self._look()
-        return self._in_step and not (self._replies or self._garbled or self._is_gone())
+        self._read()
+        return self.conversation.is_at_rest and not (self.process and self.process.fate)
 
-    def has_read(self) -> bool:
-        """Whether the bot is known to have taken its requests out of the pipe."""
-        if not self.process or self.channel.closed or self._deaf:
+    def has_read(self) -> bool | None:
+        """Whether the bot has taken its requests out of the pipe; None if that cannot be told."""
+        if self._was_deaf:
             return False
-        return not any(fcntl.ioctl(self.channel.sink, termios.FIONREAD, bytes(4)))
+        unread = self.channel.unread()
+        return None if unread is None else not unread
 
     def broke_down(self) -> bool:
         """Whether the bot read its requests and then failed, as against having left."""
-        return bool(self.process and self.process.has_failed) and self.has_read()
+        return bool(self.process and self.process.has_failed and self.has_read())
 
     async def exchange(
-        self, calls: list[Call], deadline: float, allowance: float, *, lenient: bool = False
+        self,
+        calls: list[Call],
+        allowance: float,
+        *,
+        margin: float = 0.0,
+        optional: int = 0,
+        starvation: Starvation | None = None,
     ) -> list[Reply]:
-        """Write the calls together, and return a reply to each, or raise BotFault.
+        """Write the calls together, and return a reply to each in time, or raise BotFault.
 
-        `allowance` is the limit to name in a loss on time. With `lenient`, a `?` is no fault.
+        The bot may refuse the last `optional` calls. `starvation` may grant it more time.
         """
-        self._look()
-        if self._replies:
-            raise self.fault("protocol", "replied unasked", reply=_show(self._replies[0]))
-        if self.transcript:
-            for call in calls:
-                self.transcript.note(self.name, "<", spell(call))
-        self._in_step, self._noise = False, ""
-        replies, count = self._replies, len(calls)
-        unsent = self._write(self._asker.ask(calls))
-        late = False
-        self._time.watch(self.channel, deadline)
+        conversation, time, channel = self.conversation, self._time, self.channel
+        self._read()
+        if conversation.replies:
+            raise self.fault("protocol", "replied unasked", reply=show(conversation.replies[0]))
+        requests, count = conversation.ask(calls, optional), len(calls)
+        limit = allowed = allowance + margin
+        if starvation:
+            limit = starvation.begin(allowed)
+        if self._to_pause:
+            self._to_pause.resume()
+        self.sent = self.arrived = now = time.now()
+        unsent = self._write(requests)
+        time.watch(channel, now + limit)
+        is_late = is_extended = False
         try:
-            while unsent or len(replies) < count:
-                if late or self._has_trouble(lenient):
-                    raise await self._explain(calls, allowance, lenient)
+            while unsent or len(conversation.replies) < count:
+                if is_late and starvation:
+                    limit, is_extended = starvation.extend(now - self.sent), True
+                    is_late = now >= self.sent + limit
+                    time.watch(channel, self.sent + limit)
+                if is_late or not conversation.can_finish():
+                    raise await self._explain(allowance, is_unread=bool(unsent))
                 try:
                     if unsent:
                         unsent = await self._write_later(unsent)
                     else:
-                        await wait_readable(self.channel.source)
+                        await wait_readable(channel.source)
                 except trio.ClosedResourceError:
                     pass  # Woken by the timekeeper, or by a death.
                 # The time first, the pipe second: no stall between the two can flag a bot.
-                self.arrived = self._time.now()
-                late = self.arrived >= deadline
-                while self._look() and late and len(replies) < count:
-                    pass  # The last look takes in everything; TLS gives one record a read.
+                now = time.now()
+                is_late = now >= self.sent + limit
+                self._collect(now, thoroughly=is_late)
         finally:
-            self._time.unwatch(self.channel)
-        if (not lenient and self._refused(count) is not None) or (
-            self.process and not self.process.check_memory()
+            time.unwatch(channel)
+        elapsed = self.arrived - self.sent
+        in_time = starvation.settle(elapsed) if starvation else elapsed <= allowed
+        # A reply that is there at the first look counts, unless a stamp shows that it came late.
+        is_overdue = not in_time and elapsed > allowed + _STAMP_ERROR
+        if (
+            (is_overdue and (is_extended or self._arrivals.are_stamped))
+            or conversation.refusal()
+            or (self.process and not self.process.check_memory())
         ):
-            raise await self._explain(calls, allowance, lenient)
-        self._replies, self._in_step = replies[count:], True
-        return replies[:count]
+            raise await self._explain(allowance)
+        self._arrivals.note_wait(now - self.sent)
+        if self._to_pause:
+            self._to_pause.pause()
+        return conversation.take()
 
     def fault(
         self, reason: str, cause: str, request: Call | None = None, reply: str = ""
     ) -> BotFault:
         """A forfeit, with all that the bot's author needs. The link is of no more use."""
-        self._in_step = False
+        self.conversation.end(State.FAULTED)
         detail = f"{self.name} {cause}"
         if request:
             detail += f"; request: {shorten(spell(request), _QUOTED)}"
         if reply:
             detail += f"; reply: {shorten(reply, _QUOTED)}"
-        if self._noise:
-            detail += f"; stray output: {shorten(self._noise, _QUOTED)}"
+        if noise := self.conversation.noise:
+            detail += f"; stray output: {shorten(noise, _QUOTED)}"
         if self.process and (lines := self.process.stderr().last_lines(8, 800)):
             detail += STDERR_MARK + " | ".join(lines)
-        return BotFault(self.name, reason, detail)
+        return BotFault(self.name, reason, detail, cause)
 
     def close(self) -> None:
         """Hang up, and kill the bot's process group if it is ours."""
-        self._hung_up = True
+        self.conversation.end(State.GONE)
         self.channel.close()
         if self.process:
             self.process.kill()
 
     def _write(self, data: bytes) -> bytes:
+        """Returns what did not fit."""
         try:
-            return data[self.channel.write(data) :]
+            while data and (written := self.channel.write(data)):
+                data = data[written:]
         except OSError:
-            self._hung_up = self._deaf = True
+            self.conversation.end(State.GONE)
+            self._was_deaf = True
             return b""
+        return data
 
     async def _write_later(self, data: bytes) -> bytes:
         # A full pipe is rare, so poll it. Reading goes on, or two full pipes would be a deadlock.
+        busy = self._time.busy
         with trio.move_on_after(_RETRY_WRITE):
             await wait_readable(self.channel.source)
+        now = self._time.now()
+        # The bot cannot begin before it has the whole request, so here our stalls do hold it up.
+        self.sent = min(now, self.sent + self._time.busy - busy)
         return self._write(data)
 
-    def _look(self) -> bool:
+    def _collect(self, now: float, *, thoroughly: bool) -> None:
+        """Read replies, and note when they came. TLS gives only one record a read."""
+        conversation, arrivals = self.conversation, self._arrivals
+        if arrivals.are_stamped:
+            arrivals.before_reading()
+        while self._read() and (thoroughly or arrivals.are_stamped):
+            if len(conversation.replies) >= len(conversation.calls):
+                break
+        if arrivals.are_stamped:
+            self.arrived = max(self.sent, arrivals.latest(now))
+        else:
+            self.arrived = self._time.earliest_arrival(self.sent, now)
+
+    def _read(self) -> bool:
         """Take in what has arrived, and say whether there may be more."""
         data = self.channel.read()
-        if not data:
-            self._hung_up |= data is not None
-            return False
-        try:
-            replies = self._asker.read(data)
-        except ProtocolError as error:
-            # What came before still counts, or the verdict would depend on how bytes are cut.
-            self._garbled, replies = str(error), list(error.replies)
-        self._replies += replies
-        if self.transcript:
-            for reply in replies:
-                self.transcript.note(self.name, ">", _show(reply))
-        return not self._garbled
+        if data:
+            self.conversation.receive(data)
+            return not self.conversation.error
+        if data is not None:
+            self.conversation.end(State.GONE)
+        return False
 
-    def _hear_noise(self, line: str) -> None:
-        self._noise = line
-        if self.transcript:
-            self.transcript.note(self.name, "~", line)
-        else:
-            self._unlogged.append(line)
-
-    def _wake(self) -> None:
+    def _hear_death(self) -> None:
+        self.conversation.end(State.GONE)
         self.channel.wake()
         if self.on_death:
             self.on_death()
 
-    def _is_gone(self) -> bool:
-        return self._hung_up or self._fate() is not None
-
-    def _fate(self) -> str | None:
-        return self.process.fate if self.process else None
-
-    def _refused(self, count: int) -> int | None:
-        """Which of the first replies is a `?`, if any."""
-        for index, reply in enumerate(self._replies):
-            if not reply.ok and index < count:
-                return index
-        return None
-
-    def _has_trouble(self, lenient: bool) -> bool:
-        return bool(
-            self._garbled
-            or self._is_gone()
-            or (self._replies and not lenient and self._refused(len(self._replies)) is not None)
-        )
-
-    async def _explain(self, calls: list[Call], allowance: float, lenient: bool) -> BotFault:
-        """Find who is at fault in an exchange that cannot be completed."""
-        if not lenient and (at := self._refused(len(calls))) is not None:
-            return self.fault("protocol", "refused a request", calls[at], _show(self._replies[at]))
-        call = calls[min(len(self._replies), len(calls) - 1)] if calls else None
-        reply = self._asker.unfinished
-        if self._garbled:
-            return self.fault("protocol", f"broke the protocol: {self._garbled}", call, reply)
-        if self._is_gone():
-            if not self.process:
+    async def _explain(self, allowance: float, *, is_unread: bool = False) -> BotFault:
+        """Find the fault in an exchange that cannot be completed."""
+        conversation, process = self.conversation, self.process
+        if refusal := conversation.refusal():
+            return self.fault("protocol", "refused a request", refusal[0], show(refusal[1]))
+        call, reply = conversation.owed, conversation.unfinished
+        if conversation.error:
+            return self.fault("protocol", f"broke the protocol: {conversation.error}", call, reply)
+        if conversation.state is not State.ASKED or (process and process.fate):
+            if not process:
                 return self.fault("crash", "closed the connection", call, reply)
-            with suppress(trio.TooSlowError), trio.fail_after(_EXIT_GRACE):
-                await self.process.ended.wait()
-            return self.fault("crash", self._fate() or "closed its stdin or stdout", call, reply)
+            with trio.move_on_after(_EXIT_GRACE):
+                await process.ended.wait()
+            return self.fault("crash", process.fate or "closed its stdin or stdout", call, reply)
         cause = f"gave no reply in {round(allowance, 3):g} s"
-        if len(self._replies) >= len(calls):
+        if is_unread and len(conversation.replies) >= len(conversation.calls):
             cause = f"did not read its requests in {round(allowance, 3):g} s"
         elif reply:
             cause += " (it began one; in text, a reply ends with an empty line)"
         return self.fault("time", cause, call, reply)
-
-
-def _show(reply: Reply) -> str:
-    return f"{'=' if reply.ok else '?'} {as_text(reply)}".strip()
-
-
-def as_text(reply: Reply) -> str:
-    """A reply's value as text, whatever a msgpack bot put there."""
-    value = reply.value
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "replace")
-    if isinstance(value, list):
-        return " ".join(as_text(Reply(True, item)) for item in value)
-    return repr(value) if isinstance(value, dict) else render(value)

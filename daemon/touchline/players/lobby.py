@@ -17,11 +17,13 @@ _LOOK_EVERY = 0.5
 
 
 class Lobby:
+    """Holds each remote bot's connection between games, and lends it to one game at a time."""
+
     def __init__(self, startup: float) -> None:
         self.vet: Callable[[Player], Awaitable[None]] | None = None
         """Tries a newcomer after its handshake, and raises UserError to turn it away."""
         self.changed = trio.Event()
-        """Set, and replaced, whenever a bot arrives or comes free."""
+        """Set, and replaced, whenever a bot arrives, leaves or comes free."""
         self._startup = startup
         self._links: dict[str, Link] = {}
         self._players: dict[str, Player] = {}
@@ -57,11 +59,18 @@ class Lobby:
         finally:
             link.close()
             self._vetted.discard(player)
+            if self._links.get(bot.name) is link:
+                del self._links[bot.name]
             if self._players.get(bot.name) is player:
                 del self._players[bot.name]
+                self._announce()
 
     def is_present(self, name: str) -> bool:
         return name in self._players and not self._players[name].link.channel.closed
+
+    def version(self, name: str) -> str | None:
+        """What a bot says that it is; None if it is not present."""
+        return self._players[name].version if self.is_present(name) else None
 
     def is_free(self, name: str) -> bool:
         player = self._players.get(name)
@@ -77,7 +86,7 @@ class Lobby:
         while name in self._leased:
             await self.changed.wait()
         if not self.is_free(name):
-            raise Absent(f"{name} is not logged in")
+            raise Absent(f"{name} is not logged in", name)
         self._leased.add(name)
         return self._players[name]
 

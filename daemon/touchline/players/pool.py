@@ -1,5 +1,6 @@
 """Running bots, kept between games and leased to one game at a time."""
 
+import resource
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -9,6 +10,7 @@ from touchline.errors import BotFault, UserError
 from touchline.nurseries import background
 from touchline.processes.channel import SocketChannel
 from touchline.processes.process import Process
+from touchline.processes.usage import DESCRIPTORS_A_BOT
 
 from .entrant import Entrant
 from .link import Link
@@ -16,12 +18,19 @@ from .lobby import Lobby
 from .player import Player
 from .transcript import Transcript
 
+_MOST_OFF_DUTY = 100
+
 
 class Pool:
+    """Lends running bots to games, starting one where none is idle, and sees them out.
+
+    Bots that are idle and bots that are slow to quit both hold descriptors, so both are bounded.
+    """
+
     def __init__(self, nursery: trio.Nursery, lobby: Lobby | None, keep: int) -> None:
         self.lobby = lobby
         self._nursery = nursery
-        self._leaving: set[trio.Event] = set()
+        self._leaving: list[trio.Event] = []
         self._keep = keep
         self._idle: list[Player] = []
 
@@ -33,20 +42,22 @@ class Pool:
             if self.lobby is None:
                 raise UserError(f"{bot.name} is a remote bot, which needs --listen to call in")
             player = await self.lobby.lease(bot.name)
-            player.bot = bot  # This match's clock, not the one that it logged in under.
         elif idle := self._take_idle(bot):
             player = idle
         else:
             return await self.start(bot, startup, transcript)
-        player.link.log_to(transcript)
+        player.bot = bot  # With this game's clock and options.
+        player.link.conversation.log_to(transcript)
         return player
 
     async def start(
         self, bot: Entrant, startup: float, transcript: Transcript | None = None
     ) -> Player:
         """As `lease`, but always a new process or connection."""
+        while self._leaving and len(self._idle) + len(self._leaving) > self._room():
+            await self._leaving[0].wait()
         link = await open_link(bot, startup, self._nursery)
-        link.transcript = transcript
+        link.conversation.log_to(transcript)
         player = Player(bot, link)
         try:
             await player.greet(startup)
@@ -62,7 +73,7 @@ class Pool:
     def release(self, player: Player) -> None:
         """Take a bot back. After a fault it is killed, so no late reply reaches another game."""
         link = player.link
-        link.on_death = link.transcript = None
+        link.on_death = link.conversation.transcript = None
         if not link.is_sound():
             link.close()
         elif not player.reusable:
@@ -78,7 +89,7 @@ class Pool:
 
     def keeps(self, bot: Entrant) -> bool:
         """Whether a process of this bot waits for its next game."""
-        return any(player.bot == bot for player in self._idle)
+        return bool(self._idle_as(bot))
 
     async def dismiss_idle(self) -> None:
         """See the idle bots out, and wait also for those that were leaving already."""
@@ -95,11 +106,20 @@ class Pool:
                 self._leaving.remove(gone)
                 gone.set()
 
-        self._leaving.add(gone := trio.Event())
+        self._leaving.append(gone := trio.Event())
         self._nursery.start_soon(see_out)
 
+    def _room(self) -> int:
+        """How many bots may be idle or leaving: `keep`, or more if descriptors are plentiful."""
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        return max(self._keep, min(_MOST_OFF_DUTY, limit // (2 * DESCRIPTORS_A_BOT)))
+
+    def _idle_as(self, bot: Entrant) -> list[Player]:
+        namesakes = [player for player in self._idle if player.bot.name == bot.name]
+        return [player for player in namesakes if _identity(player.bot) == _identity(bot)]
+
     def _take_idle(self, bot: Entrant) -> Player | None:
-        for player in [player for player in reversed(self._idle) if player.bot == bot]:
+        for player in reversed(self._idle_as(bot)):
             self._idle.remove(player)
             if player.link.is_sound():
                 return player
@@ -107,12 +127,17 @@ class Pool:
         return None
 
 
+def _identity(bot: Entrant) -> object:
+    """What a process must share with a bot to play as it. Clocks and options are set each game."""
+    return bot.address or bot.program(), bot.msgpack, bot.ponder
+
+
 async def open_link(bot: Entrant, startup: float, nursery: trio.Nursery) -> Link:
     """Start a bot, or connect to it. Raises TouchlineError."""
     if bot.address:
         return Link(bot.name, await _connect(bot, startup), msgpack=bot.msgpack)
     process = await Process.start(bot.program(), nursery)
-    return Link(bot.name, process.channel, msgpack=bot.msgpack, process=process)
+    return Link(bot.name, process.channel, msgpack=bot.msgpack, process=process, ponder=bot.ponder)
 
 
 async def _connect(bot: Entrant, startup: float) -> SocketChannel:

@@ -1,17 +1,29 @@
-"""The time that bots are charged: it stands still whenever the referee does.
+"""The time that players are charged. It stands still while the referee is frozen, and only then.
 
-While any bot is being waited for, a task beats every few milliseconds. A late beat means that the
-referee was stopped, swapped out or busy, and that much is left out of the time. The same task wakes
-whoever is past a deadline, which is far cheaper than a cancel scope for each move.
+While anyone is being waited for, a task beats every few milliseconds. A late beat is a stall: the
+referee was busy, or else it was frozen (stopped, or on a machine that was). The stopwatch process
+says which. A freeze is left out of the time. A busy spell is not, since bots think on through it;
+instead, a reply counts from when it arrived, and not from when the referee got round to reading it.
+Without a stopwatch, which needs Linux, every stall counts as a freeze.
+
+The same task wakes whoever is past a deadline, which is far cheaper than a cancel scope a move.
 """
 
+import atexit
+import sys
+from collections import deque
+from functools import cache
 from math import inf
+from time import monotonic
 from typing import Protocol
 
 import trio
 
-_BEAT = 0.010
+from touchline.processes.stopwatch import Stopwatch
+
+BEAT = 0.010
 _JITTER = 0.005  # A beat this late is only the timer's grain.
+_BEATS_IN_DOUBT = 3  # What arrives in a stall may be read two passes of the event loop later.
 
 _current: trio.lowlevel.RunVar["Timekeeper"] = trio.lowlevel.RunVar("timekeeper")
 
@@ -21,41 +33,87 @@ class Sleeper(Protocol):
 
 
 class Timekeeper:
+    """Tells the time of every game on one event loop, and wakes those whose time is up."""
+
     def __init__(self) -> None:
+        self.frozen = 0.0
+        """Seconds that have been left out of the time so far."""
+        self.busy = 0.0
+        """Seconds of stalls that have not been left out."""
+        self.stopwatch = _shared_stopwatch()
         self._real_time = trio.lowlevel.current_clock().current_time
+        self._offset = max(self._real_time() - monotonic() for _ in range(3))  # The least delayed.
         self._deadlines: dict[Sleeper, float] = {}
-        self._stalled = 0.0
+        self._beats: deque[float] = deque([-inf], maxlen=_BEATS_IN_DOUBT)
         self._stalls_at = inf
+        self._missed = 0.0
+        # The latest stall: whether it goes on, its ends by `now`, and `frozen` at its start.
+        self._is_stalled = False
+        self._stall_began = self._stall_ended = -inf
+        self._frozen_before = 0.0
 
     def now(self) -> float:
         real = self._real_time()
-        return (real if real < self._stalls_at else self._stalls_at) - self._stalled
+        if real > self._stalls_at:
+            self._note_stall(real)
+        return real - self.frozen
 
-    def watch(self, channel: Sleeper, deadline: float) -> None:
-        """Wake the channel's reader once `now` is past the deadline."""
-        self._deadlines[channel] = deadline
+    def at_stamp(self, stamp: float) -> float:
+        """What `now` was at a recent time of the stopwatch's."""
+        real = stamp + self._offset
+        return min(real - self._frozen_before, max(self._stall_began, real - self.frozen))
+
+    def earliest_arrival(self, awaited_since: float, now: float) -> float:
+        """When something that has just been read, and has no stamp, can first have been there."""
+        if self._stall_ended <= awaited_since or self._stall_ended < self._beats[0]:
+            return now
+        return max(awaited_since, self._beats[0])
+
+    def watch(self, sleeper: Sleeper, deadline: float) -> None:
+        """Wake the sleeper at each beat once `now` is past the deadline, until `unwatch`."""
+        self._deadlines[sleeper] = deadline
         if self._stalls_at == inf:
-            self._stalls_at = self._real_time() + _JITTER
+            self._expect_beat(self._real_time())
             trio.lowlevel.spawn_system_task(self._beat)
 
-    def unwatch(self, channel: Sleeper) -> None:
-        self._deadlines.pop(channel, None)
+    def unwatch(self, sleeper: Sleeper) -> None:
+        self._deadlines.pop(sleeper, None)
 
     async def _beat(self) -> None:
         while True:
-            real = self._real_time()
-            self._stalled += max(0.0, real - self._stalls_at)
+            now = self.now()
+            self._beats.append(now)
+            self._is_stalled = False
             if not self._deadlines:
                 self._stalls_at = inf
                 return
-            now, pause = real - self._stalled, _BEAT
-            for channel, deadline in list(self._deadlines.items()):
+            pause = BEAT
+            for sleeper, deadline in self._deadlines.items():
                 if deadline <= now:
-                    channel.wake()
+                    sleeper.wake()
                 elif deadline - now < pause:
                     pause = deadline - now
-            self._stalls_at = real + pause + _JITTER
-            await trio.sleep_until(real + pause)
+            due = now + self.frozen + pause
+            self._expect_beat(due)
+            await trio.sleep_until(due)
+
+    def _expect_beat(self, due: float) -> None:
+        self._stalls_at = due + _JITTER
+        if self.stopwatch:
+            self.stopwatch.rouse()
+            self._missed = self.stopwatch.missed()
+
+    def _note_stall(self, real: float) -> None:
+        if not self._is_stalled:
+            self._is_stalled = True
+            self._stall_began, self._frozen_before = self._stalls_at - self.frozen, self.frozen
+        stalled = frozen = real - self._stalls_at
+        if self.stopwatch:
+            before, self._missed = self._missed, self.stopwatch.missed()
+            frozen = min(stalled, max(0.0, self._missed - before))
+        self.frozen += frozen
+        self.busy += stalled - frozen
+        self._stalls_at, self._stall_ended = real, real - self.frozen
 
 
 def timekeeper() -> Timekeeper:
@@ -65,3 +123,15 @@ def timekeeper() -> Timekeeper:
     except LookupError:
         _current.set(Timekeeper())
         return _current.get()
+
+
+@cache
+def _shared_stopwatch() -> Stopwatch | None:
+    if sys.platform != "linux":
+        return None
+    try:
+        stopwatch = Stopwatch()
+    except OSError:
+        return None
+    atexit.register(stopwatch.close)
+    return stopwatch

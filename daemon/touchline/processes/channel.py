@@ -4,9 +4,12 @@ These are not trio streams, because a fair clock needs what those cannot do: loo
 waiting or yielding, at what has arrived by now.
 """
 
+import fcntl
 import os
 import socket
 import ssl
+import sys
+import termios
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
@@ -18,6 +21,8 @@ _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
 class Channel(ABC):
+    """A pair of descriptors, whose `read` and `write` never wait."""
+
     def __init__(self, source: int, sink: int) -> None:
         self.source = source
         self.sink = sink
@@ -30,6 +35,10 @@ class Channel(ABC):
     @abstractmethod
     def write(self, data: bytes) -> int:
         """Write what fits, and say how much. Raises OSError once the other end is gone."""
+
+    def unread(self) -> int | None:
+        """How many written bytes the other end has yet to read, if that can be told."""
+        return None
 
     @abstractmethod
     def _release(self) -> None: ...
@@ -85,6 +94,11 @@ class PipeChannel(Channel):
         except BlockingIOError:
             return 0
 
+    def unread(self) -> int | None:
+        if self.closed or sys.platform != "linux":  # Elsewhere only a pipe's read end can tell.
+            return None
+        return int.from_bytes(fcntl.ioctl(self.sink, termios.FIONREAD, bytes(4)), sys.byteorder)
+
     def _release(self) -> None:
         os.close(self.source)
         os.close(self.sink)
@@ -135,7 +149,8 @@ class SocketChannel(Channel):
         try:
             if _QUICKACK:
                 # A peer without TCP_NODELAY holds its next reply until we acknowledge the last,
-                # which the system would put off for 40 ms, all on the bot's clock. It never sticks.
+                # which the system would put off for 40 ms, all on the bot's clock.
+                # Linux clears this flag again, so it is set for each read.
                 self.socket.setsockopt(socket.IPPROTO_TCP, _QUICKACK, True)
             return self.socket.recv(_CHUNK)
         except _NOT_YET:
