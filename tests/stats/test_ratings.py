@@ -48,8 +48,38 @@ def test_a_long_chain_of_perfect_scores_keeps_its_order():
         results |= both_ways(strong, weak, 1000, 0, 0)
     elo = fit(names, results).elo
     gaps = [elo[strong] - elo[weak] for strong, weak in pairwise(names)]
-    whole_draw, half_draw = 400 * math.log10(2000.5 / 0.5), 400 * math.log10(2000.25 / 0.25)
-    assert gaps == pytest.approx([whole_draw, *[half_draw] * 37, whole_draw])
+    assert min(gaps) > 800
+    assert gaps == pytest.approx(gaps[::-1])
+
+
+@pytest.mark.parametrize("favoured", ["black", "white"])
+def test_a_newcomer_is_judged_by_its_result_whichever_colour_is_favoured(favoured):
+    cell = [20, 0, 0] if favoured == "black" else [0, 0, 20]
+    results = {("a", "b"): cell, ("b", "a"): cell}
+    for seats, loss in ((("x", "a"), [0, 0, 1]), (("a", "x"), [1, 0, 0])):
+        lost = fit("abx", results | {seats: loss}).elo
+        won = fit("abx", results | {seats: loss[::-1]}).elo
+        assert lost["x"] < min(lost["a"], lost["b"])
+        assert won["x"] > max(won["a"], won["b"])
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.dictionaries(
+        st.sampled_from(list(permutations("abcde", 2))),
+        st.tuples(*[st.sampled_from([0, 0, 0, 1, 3, 50])] * 3).filter(any),
+        min_size=1,
+    ),
+    st.data(),
+)
+def test_a_loss_never_raises_a_rating_and_a_win_never_lowers_one(results, data):
+    before = fit("abcde", results)
+    black, white = data.draw(st.permutations(before.groups[0]))[:2]
+    wins, draws, losses = results.get((black, white), (0, 0, 0))
+    lost = fit("abcde", results | {(black, white): (wins, draws, losses + 1)}).elo
+    won = fit("abcde", results | {(black, white): (wins + 1, draws, losses)}).elo
+    assert lost[black] < before.elo[black] < won[black]
+    assert won[white] < before.elo[white] < lost[white]
 
 
 def test_one_colour_alone_cannot_tell_strength_from_the_first_move():

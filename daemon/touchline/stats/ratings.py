@@ -2,14 +2,20 @@
 
 Black's expected score is logistic in (Black's rating - White's rating + first move). A draw
 counts half a point, which keeps the ordinary Elo scale, and narrows the intervals.
+
+The prior is one imagined draw for each bot, shared among all the others of its group, in which
+nobody has the first move. If it were shared among the opponents that a bot has met, or played with
+the colours that it has had, a loss to a champion or with the worse colour would bring a flattering
+draw with it, and raise the loser's rating.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from .elo import ELO_PER_LOGIT, Z95
 
@@ -19,30 +25,34 @@ if TYPE_CHECKING:
 
     Array = NDArray[np.float64]
 
-Results = Mapping[tuple[Any, Any], Sequence[int]]
+Bot = TypeVar("Bot", bound=Hashable)
 
 _FIRST_MOVE_PRECISION = (ELO_PER_LOGIT / 400) ** 2  # a normal prior of 0 ± 400 Elo
 _MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
-class Ratings:
+class Ratings(Generic[Bot]):
     """Elo and the half-width of its 95% interval, by bot; None for a bot with no games."""
 
-    elo: dict[Any, float | None]
-    err95: dict[Any, float | None]
+    elo: dict[Bot, float | None]
+    err95: dict[Bot, float | None]
     first_move: float | None
     first_move_err95: float | None
-    groups: list[list[Any]]  # bots linked by games; ratings compare only within one group
+    groups: list[list[Bot]]  # bots linked by games; ratings compare only within one group
 
 
-def fit(names: Sequence[Any], results: Results, anchor: tuple[Any, float] | None = None) -> Ratings:
-    """Rate `names`, where `results[black, white]` is Black's wins, the draws and White's wins.
+def fit(
+    bots: Sequence[Bot],
+    results: Mapping[tuple[Bot, Bot], Sequence[int]],
+    anchor: tuple[Bot | None, float] | None = None,
+) -> Ratings[Bot]:
+    """Rate `bots`, where `results[black, white]` is Black's wins, the draws and White's wins.
 
     Ratings are relative to the anchor in its group, and to the group's mean in any other. That
-    mean is the anchor's rating, or 0. Games of bots that are not in `names` are left out.
+    mean is the anchor's rating, or 0. Games of others than `bots` are left out.
     """
-    elo: dict[str, float | None] = dict.fromkeys(names)
+    elo: dict[Bot, float | None] = dict.fromkeys(bots)
     err95 = elo.copy()
     played = {
         (black, white): counts
@@ -52,19 +62,20 @@ def fit(names: Sequence[Any], results: Results, anchor: tuple[Any, float] | None
     if not played:
         return Ratings(elo, err95, None, None, [])
 
-    groups = _groups(names, played)
-    rated = [name for group in groups for name in group]
-    logits, covariance = _Model(groups, played).solve()
+    groups = _groups(bots, played)
+    index = {bot: i for i, bot in enumerate(bot for group in groups for bot in group)}
+    cells = [(index[black], index[white], *counts) for (black, white), counts in played.items()]
+    logits, covariance = _Model(list(map(len, groups)), cells).solve()
     pinned, base = anchor or (None, 0.0)
     for group in groups:
-        origin = rated.index(pinned) if pinned in group else None
-        for name in group:
-            bot = rated.index(name)
-            logit, variance = logits[bot], covariance[bot, bot]
+        origin = next((index[bot] for bot in group if bot == pinned), None)
+        for bot in group:
+            own = index[bot]
+            logit, variance = logits[own], covariance[own, own]
             if origin is not None:
                 logit -= logits[origin]
-                variance += covariance[origin, origin] - 2 * covariance[bot, origin]
-            elo[name], err95[name] = base + ELO_PER_LOGIT * float(logit), _err95(variance)
+                variance += covariance[origin, origin] - 2 * covariance[own, origin]
+            elo[bot], err95[bot] = base + ELO_PER_LOGIT * float(logit), _err95(variance)
     first_move = ELO_PER_LOGIT * float(logits[-1])
     return Ratings(elo, err95, first_move, _err95(covariance[-1, -1]), groups)
 
@@ -73,105 +84,105 @@ def _err95(variance: float) -> float:
     return Z95 * ELO_PER_LOGIT * math.sqrt(max(variance, 0))
 
 
-def _groups(names: Sequence[str], meetings: Iterable[tuple[str, str]]) -> list[list[str]]:
-    """The connected sets of bots, in the order of `names`."""
-    linked = {name: {name} for name in names}
+def _groups(bots: Sequence[Bot], meetings: Iterable[tuple[Bot, Bot]]) -> list[list[Bot]]:
+    """The connected sets of bots, in the order of `bots`."""
+    linked = {bot: [bot] for bot in bots}
     for one, other in meetings:
-        if other not in linked[one]:
-            merged = linked[one] | linked[other]
-            linked.update(dict.fromkeys(merged, merged))
-    groups: dict[frozenset[str], list[str]] = {}
-    for name in names:
-        groups.setdefault(frozenset(linked[name]), []).append(name)
+        if linked[one] is not linked[other]:
+            smaller, larger = sorted((linked[one], linked[other]), key=len)
+            larger += smaller
+            linked.update(dict.fromkeys(smaller, larger))
+    groups: dict[Bot, list[Bot]] = {}
+    for bot in bots:
+        groups.setdefault(linked[bot][0], []).append(bot)
     return [group for group in groups.values() if len(group) > 1]
 
 
 class _Model:
-    """The games as tables indexed [black, white]. Its parameters: the bots, then the first move."""
+    """The likelihood of some games. Its parameters, in logits: the bots, then the first move.
 
-    def __init__(self, groups: list[list[str]], results: Results) -> None:
+    A cell is the games of one Black against one White: their indices, then wins, draws and losses.
+    """
+
+    def __init__(self, group_sizes: list[int], cells: Sequence[Sequence[int]]) -> None:
         import numpy as np
 
-        index = {name: i for i, name in enumerate(name for group in groups for name in group)}
-        tables = np.zeros((3, len(index), len(index)))
-        blacks = [index[black] for black, _ in results]
-        whites = [index[white] for _, white in results]
-        tables[:, blacks, whites] = np.array(list(results.values()), dtype=float).T
-        wins, self.draws, _ = tables
-
-        # The prior: about one more draw for each bot, shared among the opponents that it met.
-        games = tables.sum(axis=0)
-        by_bot = games.sum(axis=0) + games.sum(axis=1)
-        imagined = games / np.minimum.outer(by_bot, by_bot)
-        self.games = games + imagined
-        self.points = wins + (self.draws + imagined) / 2
-
-        # Games fix only differences. This term holds each group's mean at zero.
-        label = np.repeat(range(len(groups)), [len(group) for group in groups])
-        self.centring = np.pad(np.equal.outer(label, label), (0, 1)).astype(float)
+        _use_one_thread()
+        black, white, wins, self.draws, losses = np.array(cells, dtype=float).T
+        self.black, self.white = black.astype(int), white.astype(int)
+        self.games = wins + self.draws + losses
+        self.points = wins + self.draws / 2
+        label = np.repeat(range(len(group_sizes)), group_sizes)
+        self.together = np.equal.outer(label, label)
+        self.imagined = self.together / (np.array(group_sizes)[label] - 1)
+        np.fill_diagonal(self.imagined, 0)
 
     def solve(self) -> tuple[Array, Array]:
-        """The likeliest parameters, in logits, and their covariance."""
+        """The likeliest parameters, by Newton's method, and their covariance."""
         import numpy as np
 
-        logits = np.zeros(len(self.centring))
+        logits = np.zeros(len(self.imagined) + 1)
         for _ in range(_MOST_STEPS):
-            expected = (1 + np.tanh(_margins(logits) / 2)) / 2
-            weights = self.games * expected * (1 - expected)
-            inverse = _invert(_information(weights) + self.centring * weights.mean())
-            surplus = self.points - self.games * expected
-            gradient = np.append(
-                surplus.sum(axis=1) - surplus.sum(axis=0),
-                surplus.sum() - _FIRST_MOVE_PRECISION * logits[-1],
-            )
-            step = (inverse * gradient).sum(axis=1)
-            reach = np.abs(_margins(step)[self.games > 0]).max()
+            gradient, real, imagined = self._derivatives(logits)
+            curvature = self._information(real, imagined)
+            # Games fix only differences. This term holds each group's mean at zero.
+            curvature[:-1, :-1] += self.together * (curvature.trace() / curvature.size)
+            step = np.linalg.solve(curvature, gradient)
+            reach = np.ptp(step[:-1]) + abs(step[-1])
             if reach < 1e-7:
                 break
-            logits += step * np.log1p(reach) / reach  # damped so, Newton's method cannot diverge
+            logits += step * np.log1p(reach) / reach  # With this damping it cannot diverge.
 
-        noise = _information(weights * self._noise_left_by_draws(weights))
-        return logits, np.einsum("ij,jk->ik", np.einsum("ij,jk->ik", inverse, noise), inverse)
+        inverse = np.linalg.inv(curvature)
+        in_cell, overall = self._noise_left_by_draws(real)
+        return logits, inverse @ self._information(real * in_cell, imagined * overall) @ inverse
 
-    def _noise_left_by_draws(self, weights: Array) -> Array:
-        """The variance of each cell's points, as a share of what it would be with no draws.
+    def _derivatives(self, logits: Array) -> tuple[Array, Array, Array]:
+        """The gradient, and the variance of the points in each real cell and each imagined one."""
+        import numpy as np
+
+        ratings, first_move = logits[:-1], logits[-1]
+        # An edge is an expected score less a half.
+        edge = np.tanh((ratings[self.black] - ratings[self.white] + first_move) / 2) / 2
+        imagined_edge = np.tanh(np.subtract.outer(ratings, ratings) / 2) / 2
+        surplus = self.points - self.games * (0.5 + edge)
+        gradient = np.append(
+            np.bincount(self.black, surplus, len(ratings))
+            - np.bincount(self.white, surplus, len(ratings))
+            - (self.imagined * imagined_edge).sum(axis=1),
+            surplus.sum() - _FIRST_MOVE_PRECISION * first_move,
+        )
+        return gradient, self.games * (0.25 - edge**2), self.imagined * (0.25 - imagined_edge**2)
+
+    def _information(self, real: Array, imagined: Array) -> Array:
+        """The information about the parameters, given that about each cell's margin."""
+        import numpy as np
+
+        bots = len(imagined)
+        matrix: Array = np.pad(-imagined, (0, 1))
+        matrix[self.black, self.white] -= real
+        matrix[self.white, self.black] -= real
+        np.fill_diagonal(matrix, -matrix.sum(axis=1))
+        as_black, as_white = (np.bincount(side, real, bots) for side in (self.black, self.white))
+        matrix[-1, :-1] = matrix[:-1, -1] = as_black - as_white
+        matrix[-1, -1] = real.sum() + _FIRST_MOVE_PRECISION
+        return matrix
+
+    def _noise_left_by_draws(self, real: Array) -> tuple[Array, float]:
+        """The variance of points as a share of what it would be with no draws: by cell, and in all.
 
         Each draw takes ¼ from it. A cell with few games leans on the whole league's share.
         """
         calmed = self.draws / 4
-        overall = calmed.sum() / weights.sum()
+        overall = calmed.sum() / (real.sum() + len(self.imagined) / 8)  # with the imagined games
         lean = 2  # the weight of eight even games
-        share: Array = 1 - (calmed + lean * overall) / (weights + lean)
-        return share.clip(min=0.01)
+        share: Array = 1 - (calmed + lean * overall) / (real + lean)
+        return share.clip(min=0.01), max(1 - overall, 0.01)
 
 
-def _margins(logits: Array) -> Array:
-    """Black's advantage in each cell."""
-    margins: Array = logits[:-1, None] - logits[None, :-1] + logits[-1]
-    return margins
+@cache
+def _use_one_thread() -> None:
+    """OpenBLAS's threads would take cores from the bots, and stall while the bots have them all."""
+    from threadpoolctl import threadpool_limits
 
-
-def _information(weights: Array) -> Array:
-    """The information about the parameters, given the information about each cell's margin."""
-    import numpy as np
-
-    as_black, as_white = weights.sum(axis=1), weights.sum(axis=0)
-    matrix = np.pad(np.diag(as_black + as_white) - weights - weights.T, (0, 1))
-    matrix[-1, :-1] = matrix[:-1, -1] = as_black - as_white
-    matrix[-1, -1] = weights.sum() + _FIRST_MOVE_PRECISION
-    return matrix
-
-
-def _invert(matrix: Array) -> Array:
-    """Invert a positive definite matrix by Gauss-Jordan elimination.
-
-    `numpy.linalg` would wake OpenBLAS's threads, which stall while bots have every core.
-    """
-    swept = matrix.copy()
-    for i in range(len(swept)):
-        pivot = swept[i, i]
-        column = swept[:, i].copy()
-        swept -= column[:, None] * (column / pivot)
-        swept[i, :] = swept[:, i] = column / pivot
-        swept[i, i] = -1 / pivot
-    return -swept
+    threadpool_limits(1, "blas")
