@@ -13,6 +13,10 @@ MOST_VERSIONS = 32
 """How many of one bot's versions are rated apart. Any before them are rated as one."""
 EARLIER_VERSIONS = "(earlier versions)"
 
+_MOST_RATED = (
+    1500  # Past this, each bot keeps fewer versions: a fit costs the cube of their number.
+)
+
 
 class Entry(NamedTuple):
     """What gets a rating. `version` is empty unless versions are separate."""
@@ -206,16 +210,20 @@ class Tally:
         """Who gets a row, and which versions share one."""
         if self.versions is None:
             return [Entry(name) for name in self.names.copy()], {}
+        careers = []
+        for name in self.names.copy():
+            earlier = [Entry(name, version) for version in reversed(self.played_as[name].copy())]
+            careers.append(list(dict.fromkeys([self.newest(name), *earlier])))
+        kept = MOST_VERSIONS
+        while kept > 1 and sum(min(len(career), kept) for career in careers) > _MOST_RATED:
+            kept -= 1
         entries: list[Entry] = []
         pooled: dict[Entry, Entry] = {}
-        for name in self.names.copy():
-            newest = self.newest(name)
-            earlier = [Entry(name, version) for version in reversed(self.played_as[name].copy())]
-            versions = list(dict.fromkeys([newest, *earlier]))
-            entries += versions[:MOST_VERSIONS]
-            if versions[MOST_VERSIONS:]:
-                entries.append(Entry(name, EARLIER_VERSIONS))
-                pooled |= dict.fromkeys(versions[MOST_VERSIONS:], entries[-1])
+        for career in careers:
+            entries += career[:kept]
+            if career[kept:]:
+                entries.append(Entry(career[0].name, EARLIER_VERSIONS))
+                pooled |= dict.fromkeys(career[kept:], entries[-1])
         return entries, pooled
 
     def _rate(

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from time import monotonic, sleep
 from typing import TypeVar
@@ -23,6 +23,7 @@ Work = Callable[[sqlite3.Connection], T]
 Warn = Callable[[str], object]
 
 _RETRY_EVERY = 0.002
+_WAIT_FOR_READERS = 0.1
 _SILENT_WAIT = 2.0
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -135,7 +136,7 @@ class Writer(Connection):
         self._loss: str | None = None
         for stray in files.stray_journals(path):
             aside = files.set_aside(stray)
-            self._warn(f"{stray} belongs to a database that was there before; it is now {aside}")
+            self._warn(f"{stray} is another database's journal, so it was renamed {aside.name}")
         with self._opening():
             self._patiently(self._open)
             self.write(lambda db: schema.upgrade(db, self._version(db), wanted))
@@ -157,16 +158,18 @@ class Writer(Connection):
 
     def close(self) -> None:
         with self._lock:
-            with suppress(RefereeError):
-                self.check()
+            news = None if self._loss else self._find_loss()
             super().close()
             if self._handle:
                 self._handle.close()
                 self._handle = None
+        if news:
+            raise RefereeError(news)
 
     def _open(self) -> None:
         self._db.close()
-        self._db = _connect(self._file.absolute().as_uri())
+        # While SQLite itself waits for readers to finish, it lets no new ones in.
+        self._db = _connect(self._file.absolute().as_uri(), wait=_WAIT_FOR_READERS)
         self._version(self._db)
         if (report := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(" ".join(report.split()))
@@ -179,10 +182,9 @@ class Writer(Connection):
     def _find_loss(self) -> str | None:
         if not self._handle:
             return None
-        held = self._handle.status()
-        if not held.st_nlink:
+        if self._handle.is_deleted():
             return f"{self.name} was deleted or replaced during the run; {self._rescue()}"
-        if files.identity(self._file) != (held.st_dev, held.st_ino):
+        if files.identity(self._file) != self._handle.identity:
             return (
                 f"{self.name} was moved during the run; every announced game is in the moved file"
             )
@@ -240,6 +242,11 @@ class Reader(Connection):
         except BaseException:
             db.close()
             raise
+        if version == 0 and files.has_lost_its_log(self._file):
+            self._warn(
+                f"{self.name} is empty. If it is a copy, its games are still in the -wal file"
+                " beside the original: copy that too, or use touchline league backup"
+            )
         if version < schema.VERSION:
             db.close()
             db = _connect("")
@@ -273,14 +280,19 @@ class Reader(Connection):
         return f"{self._file.absolute().as_uri()}?{files.reading_mode(self._file)}"
 
 
-def _connect(uri: str) -> sqlite3.Connection:
+def _connect(uri: str, wait: float = 0) -> sqlite3.Connection:
     """With no name, SQLite keeps a file of its own that no kill can leave behind."""
-    return sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        uri, uri=True, timeout=wait, isolation_level=None, check_same_thread=False
+    )
 
 
 def _copy(db: sqlite3.Connection, name: str, destination: Path) -> None:
-    with closing(_connect(destination.absolute().as_uri())) as copy:
-        db.backup(copy, name=name, sleep=_RETRY_EVERY)
+    with closing(_connect(destination.absolute().as_uri())) as copy, db:
+        # Take the lock first, since `backup` would wait for it in silence.
+        db.execute("BEGIN")
+        db.execute(f"SELECT count(*) FROM {name}.sqlite_master").fetchall()
+        db.backup(copy, name=name)
         copy.execute("PRAGMA journal_mode = DELETE")
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from touchline.errors import RefereeError
 from touchline.games.outcome import FORFEITS
 
 from . import lock, schema
@@ -74,6 +75,7 @@ class Store:
         self.path = connection.path
         self._connection = connection
         self._generation = 0
+        self._last_added = 0
         # A league's members are read often and can be large, so only changed ones are read again.
         self._members: dict[str, tuple[int, Member]] = {}
         self._members_revision = 0
@@ -201,11 +203,23 @@ class Store:
 
     def add_all(self, games: Sequence[tuple[Record, Notes]]) -> list[Result]:
         """Commit several games, with one wait for the disk."""
-        return self._connection.write(lambda db: [_insert(db, *game) for game in games])
+
+        def insert(db: sqlite3.Connection) -> list[Result]:
+            if db.execute(_LAST_SERIAL).fetchone()[0] < self._last_added:
+                raise RefereeError(
+                    f"{self.path} was overwritten during the run, and lacks its newest games;"
+                    " run again to play them anew"
+                )
+            return [_insert(db, *game) for game in games]
+
+        results = self._connection.write(insert)
+        self._last_added = results[-1].serial if results else self._last_added
+        return results
 
     def forget(self, id: int) -> None:
         self._change("DELETE FROM games WHERE id = ?", id)
         self._generation += 1
+        self._last_added = 0
 
     def count(self) -> int:
         return int(self._query("SELECT count(*) FROM finishes")[0][0])

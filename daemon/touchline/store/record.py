@@ -62,7 +62,12 @@ class Record(Struct, kw_only=True, frozen=True):
             version = msgspec.json.decode(text, type=_Header, strict=False).format
             if version != FORMAT:
                 raise ValueError(f"this record has format {version}; this version reads {FORMAT}")
-            return msgspec.json.decode(text, type=cls, strict=False)  # 1.0 is 1, as in Lua.
+            try:
+                return msgspec.json.decode(text, type=cls, strict=False)  # 1.0 is 1, as in Lua.
+            except msgspec.ValidationError:
+                # Format 1 allows keys of one's own, and another program may have used these two.
+                fields = msgspec.json.decode(text, type=dict[str, Any])
+                return msgspec.convert(fields | {"info": [], "options": {}}, cls, strict=False)
         except (msgspec.DecodeError, RecursionError) as error:
             raise ValueError(f"not a record: {shorten(str(error), 200)}") from None
 

@@ -53,6 +53,7 @@ _FOR_WRITING = (
         DELETE FROM records WHERE id = old.id;
     END""",
 )
+_FORMATS_OF_VERSION_1 = ("round-robin", "gauntlet", "swiss", "ladder")
 # Version 1 did not keep the order of finishing, and the order of ids is the nearest to it.
 _FINISHES_OF_VERSION_1 = f"""
     INSERT INTO finishes (id, black_version, white_version, repeats)
@@ -115,6 +116,7 @@ def _outline(db: sqlite3.Connection, wanted: Outline | None) -> Outline | None:
     description = replace(
         description,
         game=settings["game"],
+        format=description.format if description.format in _FORMATS_OF_VERSION_1 else "round-robin",
         time=settings.get("time", description.time),
         seed=int(settings["seed"]) if "seed" in settings else None,
         rated=not new_game(settings["game"]).fixed_sides,

@@ -17,6 +17,8 @@ from ..config.files import read_lines
 from ..config.league_file import read_league_file
 from ..config.settings import League
 
+_TOML = re.compile(r"""\[\s*(bots|rules)\b|[\w.\s"'-]+=""")
+
 
 class Source(NamedTuple):
     db: Path
@@ -27,10 +29,27 @@ class Source(NamedTuple):
     def read(self, warn: Warn) -> Store:
         return Store.read(self.db, self.wanted, warn)
 
+    def tokens(self, store: Store) -> Path | None:
+        """The file of the tokens' hashes, if there is one. A backup has its own beside it."""
+        owners = [self.league_file] if self.league_file else [self.db, store.description().file]
+        found = (Path(owner).with_suffix(".tokens") for owner in owners if owner)
+        return next((path for path in found if os.path.isfile(path)), None)  # noqa: PTH113
+
+
+def names_a_league(file: Path) -> bool:
+    """Whether this is a database or a league file, and not a file of records."""
+    if _is_meant_as_a_database(file):
+        return True
+    if not os.path.isfile(file):  # noqa: PTH113 - a pipe can be read only once
+        return False
+    lines = (line.strip() for line in read_lines(file))
+    first = next((line for line in lines if line and not line.startswith("#")), "")
+    return bool(_TOML.match(first)) or (file.suffix == ".toml" and not first.startswith("{"))
+
 
 def locate(file: Path, warn: Warn) -> Source:
     """A league file that is refused still leads to its database, if there is one."""
-    if is_database(file) or (file.suffix == ".db" and os.path.isfile(file)):  # noqa: PTH113
+    if _is_meant_as_a_database(file):
         return Source(file)
     try:
         league = read_league_file(file)
@@ -64,6 +83,11 @@ def outline(league: League, file: Path) -> Outline:
     )
     members = [Member(name=b.name, time=str(b.time), remote=b.remote) for b in league.bots]
     return Outline(description, members)
+
+
+def _is_meant_as_a_database(file: Path) -> bool:
+    """One that is empty or damaged has only its name to show it."""
+    return is_database(file) or (file.suffix == ".db" and os.path.isfile(file))  # noqa: PTH113
 
 
 def _named_database(file: Path) -> Path:
