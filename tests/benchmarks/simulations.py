@@ -11,7 +11,8 @@ from random import Random
 from statistics import fmean, median
 from typing import NamedTuple
 
-from touchline.league.formats.pairing import Ladder, gauntlet, round_robin
+from touchline.league.formats.fixed import RoundRobin, gauntlet
+from touchline.league.formats.matchmaker import Matchmaker
 from touchline.stats.elo import estimate, expected_score, nelo_per_deviation
 from touchline.stats.ratings import fit
 from touchline.stats.sprt import ALPHA, MODELS, Sprt, Trial
@@ -130,7 +131,7 @@ def sprt_errors(game, sprt, runs):
 
 def by_ladder(league):
     """Endless meetings, one at a time, with the ratings fitted again after every third."""
-    ladder = Ladder()
+    ladder = Matchmaker()
     while True:
         ratings = league.ratings()
         for _ in range(3):
@@ -141,7 +142,7 @@ def by_round_robin(league):
     """Endless rounds, begun again when a bot joins."""
     while True:
         bots = len(league.names)
-        for meeting in round_robin(league.names):
+        for meeting in RoundRobin(league.names):
             yield meeting
             if len(league.names) != bots:
                 break
@@ -191,9 +192,9 @@ def report_coverage():
     for game, (schedule, bots, spread, rounds, anchored) in product(
         (DECISIVE, DRAWISH),
         (
-            (round_robin, 2, 100, 100, False),
-            (round_robin, 6, 400, 10, False),
-            (round_robin, 20, 1000, 2, False),
+            (RoundRobin, 2, 100, 100, False),
+            (RoundRobin, 6, 400, 10, False),
+            (RoundRobin, 20, 1000, 2, False),
             (gauntlet, 8, 400, 25, True),
         ),
     ):

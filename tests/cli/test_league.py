@@ -113,7 +113,15 @@ def test_standings_and_export_work_with_no_games(tmp_path):
     assert touchline("league", "export", path).stdout == ""
     row = json_lines(touchline("league", "standings", path, "--json").stdout)[0]
     counts = dict.fromkeys(["games", "wins", "draws", "losses", "forfeits"], 0)
-    assert row == {"name": "a", **counts, "elo": None, "elo_err95": None}
+    assert row == {
+        "name": "a",
+        **counts,
+        "elo": None,
+        "elo_err95": None,
+        "rank": 1,
+        "points": 0,
+        "version": "",
+    }
 
 
 def test_repeated_games_are_counted_and_a_spreadsheet_gets_no_formula(tmp_path):

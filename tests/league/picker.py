@@ -1,4 +1,8 @@
-"""A quick `position` bot. Arguments: `first` (no dice), `resign`, `sleep=S`, `gate=FILE`."""
+"""A quick `position` bot.
+
+Arguments: `first` (no dice), `resign`, `sleep=S`, `gate=FILE`, `version=V` (or `random`), and
+`vanish=FILE`, on which it deletes that file and crashes at its first move.
+"""
 
 import json
 import os
@@ -24,12 +28,18 @@ for line in sys.stdin:
     command, _, rest = line.strip().partition(" ")
     reply = ""
     if command == "list_commands":
-        reply = "list_commands set_random_seed position genmove"
+        reply = "list_commands set_random_seed position genmove" + " version" * (
+            "version" in options
+        )
+    elif command == "version":
+        reply = options["version"].replace("random", os.urandom(4).hex())
     elif command == "set_random_seed":
         random.seed(int(rest))
     elif command == "position":
         legal = json.loads(rest)["legal"]
     elif command == "genmove":
+        if "vanish" in options:
+            os.execvp("sh", ["sh", "-c", 'rm -f "$0"; exit 3', options["vanish"]])
         time.sleep(float(options.get("sleep", 0)))
         if "gate" in options:
             wait_at(options["gate"])

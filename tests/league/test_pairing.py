@@ -6,7 +6,9 @@ from random import Random
 import pytest
 
 from tests.benchmarks.simulations import DECISIVE, League, by_ladder, by_round_robin, placing
-from touchline.league.formats.pairing import Ladder, gauntlet, round_robin, swiss
+from touchline.league.formats.fixed import RoundRobin, gauntlet
+from touchline.league.formats.matchmaker import Matchmaker
+from touchline.league.formats.swiss_pairing import swiss
 
 
 def bots(number):
@@ -28,12 +30,12 @@ def every_round(names):
 
 @pytest.mark.parametrize("number", range(10))
 def test_round_robin_has_every_meeting_once(number):
-    assert sorted(round_robin(bots(number))) == list(combinations(bots(number), 2))
+    assert sorted(RoundRobin(bots(number))) == list(combinations(bots(number), 2))
 
 
 @pytest.mark.parametrize("number", [4, 7, 10])
 def test_round_robin_keeps_bots_evenly_busy(number):
-    meetings, tables = round_robin(bots(number)), number // 2
+    meetings, tables = list(RoundRobin(bots(number))), number // 2
     for start in range(0, len(meetings), tables):
         assert len(set(seated(meetings[start : start + tables]))) == 2 * tables
 
@@ -116,17 +118,17 @@ def test_swiss_pairs_no_round_that_forces_a_rematch_later(number, rounds):
 
 
 def test_the_ladder_gives_everyone_a_first_meeting_first():
-    ladder = Ladder()
+    ladder = Matchmaker()
     assert set(seated(ladder.choose("abcde", (), {}, {}) for _ in range(3))) == set("abcde")
 
 
 def test_the_ladder_needs_two_free_bots():
-    assert Ladder().choose([], [], {}, {}) is None
-    assert Ladder().choose(["a"], ["b", "c"], {}, {}) is None
+    assert Matchmaker().choose([], [], {}, {}) is None
+    assert Matchmaker().choose(["a"], ["b", "c"], {}, {}) is None
 
 
 def test_two_that_just_met_wait_for_others_unless_they_are_alone():
-    ladder = Ladder()
+    ladder = Matchmaker()
     assert ladder.choose("ab", "cd", {}, {}) == ("a", "b")
     assert ladder.choose("ab", "cd", {}, {}) is None
     assert ladder.choose("ab", "", {}, {}) == ("a", "b")
@@ -134,14 +136,14 @@ def test_two_that_just_met_wait_for_others_unless_they_are_alone():
 
 
 def test_the_ladder_prefers_close_ratings():
-    names, ladder = bots(20), Ladder()
+    names, ladder = bots(20), Matchmaker()
     elo, err95 = {name: 100 * i for i, name in enumerate(names)}, dict.fromkeys(names, 50)
     meetings = [ladder.choose(names, (), elo, err95) for _ in range(300)]
     assert sum(elo[b] - elo[a] <= 400 for a, b in meetings) > 240  # 110 in a round robin
 
 
 def test_no_bot_starves_however_far_off_or_well_known():
-    names, ladder = bots(12), Ladder()
+    names, ladder = bots(12), Matchmaker()
     elo = dict.fromkeys(names, 0) | {names[0]: 1e6}
     err95 = dict.fromkeys(names, 30) | {names[0]: 0, names[1]: 5000, names[2]: None}
     meetings = [ladder.choose(names, (), elo, err95) for _ in range(400)]
@@ -151,7 +153,7 @@ def test_no_bot_starves_however_far_off_or_well_known():
 
 @pytest.mark.parametrize("jobs", [1, 2, 4])
 def test_camps_far_apart_get_connected(jobs):
-    names, ladder, rng = bots(8), Ladder(), Random(jobs)
+    names, ladder, rng = bots(8), Matchmaker(), Random(jobs)
     elo, err95 = {name: 3000 * (i // 2) for i, name in enumerate(names)}, dict.fromkeys(names, 20)
     league, playing = League(rng, DECISIVE, 2, 0), []
     league.names, league.strength = names, elo
@@ -179,7 +181,7 @@ def test_a_newcomer_is_placed_sooner_than_by_round_robin():
 
 
 def test_the_ladders_memory_does_not_grow_with_games():
-    ladder, sizes = Ladder(), []
+    ladder, sizes = Matchmaker(), []
     for _ in range(2):
         for _ in range(1000):
             ladder.choose("abcdef", (), {}, {})

@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from tests.league.leagues import picker, play, stored, write_league
+from tests.league.leagues import picker, play, report, stored, write_league
 from touchline.errors import UserError
 from touchline.store.database import Store
 
@@ -79,10 +79,10 @@ async def test_more_rounds_or_bots_play_only_what_is_new(tmp_path):
 
 async def test_a_removed_bot_keeps_its_games_and_leaves_the_standings(tmp_path):
     await play(write_league(tmp_path, "a b c"))
-    run, records = await play(path := write_league(tmp_path, "a b"))
+    _, records = await play(path := write_league(tmp_path, "a b"))
     assert records == []
     assert len(stored(path)) == 6
-    assert {row.name: row.games for row in run.tally.standings().rows} == {"a": 2, "b": 2}
+    assert {row.name: row.games for row in report(path).rows} == {"a": 2, "b": 2}
 
 
 @pytest.mark.parametrize(
@@ -135,12 +135,12 @@ async def test_an_sprt_between_two_bots_of_a_swiss_league_reaches_its_verdict(tm
     await play(write_league(tmp_path, bots, format="swiss", rounds=3))
     del bots["c"]
     run, _ = await play(write_league(tmp_path, bots, format="swiss", rounds=40, sprt="0,200"))
-    assert run.tally.trial.verdict == "H1"
+    assert run.trial.verdict == "H1"
 
 
 async def test_an_sprt_ends_the_run_for_good(tmp_path):
     path = write_league(tmp_path, {"a": picker(), "b": picker("resign")}, sprt="0,200")
     run, records = await play(path)
-    assert run.tally.trial.verdict == "H1"
-    assert len(records) == 2 * run.tally.trial.pairs
+    assert run.trial.verdict == "H1"
+    assert len(records) == 2 * run.trial.pairs
     assert (await play(path))[1] == []

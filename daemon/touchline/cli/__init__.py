@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -43,7 +44,7 @@ def main() -> NoReturn:
         sys.exit(128 + signal.SIGPIPE)
     except OSError as error:
         _drop_stdout()
-        _fail(f"{error.filename or 'cannot go on'}: {error.strerror or error}", 1)
+        _fail([f"{error.filename or 'cannot go on'}: {error.strerror or error}"], 1)
 
 
 def _prepare_streams() -> None:
@@ -68,16 +69,18 @@ def _run() -> int:
         return 2
     except click.UsageError as error:
         hint = f" (see {error.ctx.command_path} --help)" if error.ctx else ""
-        _fail(error.format_message() + hint, 2)
+        _fail([error.format_message() + hint], 2)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except TouchlineError as error:
-        _fail(str(error), 1 if isinstance(error, RefereeError) else 2)
+        _fail(error.lines, 1 if isinstance(error, RefereeError) else 2)
     return 0
 
 
-def _fail(message: str, status: int) -> NoReturn:
-    print(f"touchline: {printable(message)}", file=sys.stderr)
+def _fail(lines: list[str], status: int) -> NoReturn:
+    log.flush()
+    with suppress(OSError):
+        print("touchline: " + "\n  ".join(map(printable, lines)), file=sys.stderr)
     sys.exit(status)
 
 

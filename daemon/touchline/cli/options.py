@@ -75,3 +75,9 @@ web_page = combined(
         "--web-host", metavar="NAME", multiple=True, help="A host name that the page answers to."
     ),
 )
+run_page = combined(
+    web_page, click.option("--stay", is_flag=True, help="Keep the page up after the last game.")
+)
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Play the games on this Dask scheduler."
+)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from touchline.arbiter.events import Ended, Event, Moved
 from touchline.games import new_game
+from touchline.league.formats.tuning import Tuning
 from touchline.league.runner import Run
 from touchline.store.record import Record
 
@@ -38,7 +39,9 @@ class Display:
     def announce(self, record: Record) -> None:
         text = record.to_json() if self._json else self._describe(record)
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=self._run.tally.games)
+            self._bar.update(
+                self._bar.task_ids[0], completed=self._run.schedule.games, total=self._run.total
+            )
         if self._bar and sys.stdout.isatty():
             self._bar.console.out(text, highlight=False)  # Above the bar.
         else:
@@ -47,17 +50,20 @@ class Display:
 
     def __str__(self) -> str:
         """The running score. The bar's own thread asks for it."""
-        tally = self._run.tally
-        if not self._run.begun.is_set():
+        run, wins, draws = self._run, self._run.schedule.wins, self._run.schedule.draws
+        if not run.begun.is_set():
             return "starting the bots"
-        if len(tally.names) == 2:
-            wins, draws, losses = tally.between(*tally.names)
-            parts = [f"{tally.names[0]} +{wins} ={draws} -{losses}"]
-        else:
-            leader, points = tally.leader()
-            parts = [f"{leader} leads with {points:.15g}"]
-        if tally.trial and tally.trial.llr is not None:
-            parts.append(f"LLR {tally.trial.llr:.2f}")
+        parts = []
+        if isinstance(format := run.schedule.format, Tuning):
+            parts.append(" ".join(f"{name}={value:.4g}" for name, value in format.best.items()))
+        elif len(names := list(run.roster)) == 2:
+            parts.append(f"{names[0]} +{wins[names[0]]} ={draws[names[0]]} -{wins[names[1]]}")
+        elif names:
+            points = {name: wins[name] + draws[name] / 2 for name in names}
+            leader = max(points, key=points.__getitem__)
+            parts.append(f"{leader} leads with {points[leader]:.15g}")
+        if run.trial and run.trial.llr is not None:
+            parts.append(f"LLR {run.trial.llr:.2f}")
         moves = list(self._moves.values())
         parts.append(f"move {moves[0]}" if len(moves) == 1 else f"{len(moves)} playing")
         return ", ".join(parts)
@@ -91,5 +97,5 @@ class Display:
             redirect_stdout=False,
             speed_estimate_period=3600,
         )
-        bar.add_task("", total=self._run.total, completed=self._run.tally.games, score=self)
+        bar.add_task("", total=self._run.total, completed=self._run.schedule.games, score=self)
         return bar

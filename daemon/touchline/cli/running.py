@@ -1,22 +1,27 @@
-"""What `match` and `league run` share: the store, the ports, the display and the report."""
+"""What `match`, `tune` and `league run` share: the store, the ports, the display and the report."""
 
+import os
 import socket
 import ssl
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 import click
 import trio
 
+from touchline import log
 from touchline.arbiter.events import Emit, Event
-from touchline.errors import UserError
+from touchline.errors import TouchlineError, UserError
 from touchline.games import new_game
+from touchline.league.config.league_file import read_league_file
 from touchline.league.config.settings import League
+from touchline.league.roster import Roster
 from touchline.league.runner import Run
+from touchline.log import logger
 from touchline.nurseries import background
 from touchline.players.player import Player, require
 from touchline.server.commands import LEAGUE
@@ -27,74 +32,116 @@ from touchline.store import lock
 from touchline.store.database import Store
 from touchline_protocol.address import Address
 
-from .ports import open_page, open_port
+from .page import league_page
+from .ports import open_port
 from .progress import Display
 from .signals import run_until_signal
 
-_LOOK_FOR_STOP_EVERY = 0.1
+_LOOK_FOR_REQUESTS_EVERY = 0.1
+
+
+class Venue(NamedTuple):
+    """Where a run can be reached, and where its games are played."""
+
+    web: Address | None = None
+    web_host: tuple[str, ...] = ()
+    stay: bool = False
+    cluster: str | None = None
+    listen: Address | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+
+    @classmethod
+    def of(cls, flags: Mapping[str, Any]) -> Self:
+        if flags["stay"] and not flags["web"]:
+            raise UserError("--stay goes with --web, whose page it keeps up")
+        return cls(**{key: flags[key] for key in cls._fields if key in flags})
 
 
 def run_league(
     league: League,
-    title: str,
+    venue: Venue,
     *,
     json: bool,
-    web: Address | None,
-    web_host: tuple[str, ...],
+    jobs: int | None = None,
+    records: bool = True,
     boards: bool = False,
-    cluster: str | None = None,
-    tokens: Tokens | None = None,
-    listen: Address | None = None,
-    tls_cert: Path | None = None,
-    tls_key: Path | None = None,
+    conclude: Callable[[Store], None] | None = None,
 ) -> NoReturn:
-    if not listen and (remote := [bot.name for bot in league.bots if bot.remote]):
-        raise UserError(f"{remote[0]} is a remote bot, which needs --listen PORT to call in")
-    _prepare_logs(league)
+    """With `json`, the report goes to stderr. `conclude` may add to it."""
+    _prepare(league, venue)
     with ExitStack() as stack:
-        stop_wanted = stack.enter_context(lock.claim(league.db)) if league.db else None
-        store = stack.enter_context(Store.open(league.db) if league.db else Store.temporary())
-        daemon = Daemon(bots=league.bots, terms=league.terms, tokens=tokens)
-        run = Run(league, store, daemon.lobby)
+        holding = stack.enter_context(ExitStack())
+        claim = holding.enter_context(lock.claim(league.db)) if league.db else None
+        store = stack.enter_context(_open_store(league))
+        roster, tokens = Roster(), Tokens(league.file) if league.file else None
+        daemon = Daemon(roster=roster, terms=league.terms, tokens=tokens)
+        run = Run(league, store, daemon.lobby if venue.listen else None, roster)
         display = Display(run, json=json, boards=boards)
-        run.announce = display.announce
+        if records or not json:
+            run.announce = display.announce
+        is_reported = False
+
+        def report() -> None:
+            nonlocal is_reported
+            if not is_reported and run.begun.is_set() and not run.is_announcing:
+                from .report import print_summary
+
+                is_reported = True
+                log.flush()
+                print_summary(store, sys.stderr if json else sys.stdout)
+                if conclude:
+                    conclude(store)
+                sys.stdout.flush()
 
         async def work() -> None:
-            onlookers: list[Emit] = [display.emit] if display.is_live else []
-            async with background() as nursery:
-                if port := open_port(listen, tls_cert, tls_key):
-                    nursery.start_soon(_host, daemon, *port)
-                if web:
-                    site, page = open_page(
-                        web,
-                        web_host,
-                        title=title,
-                        store=store,
-                        names=league.names,
-                        anchor=league.anchor,
-                        trial=lambda: run.tally.trial,
-                        rated=league.rated,
-                    )
-                    onlookers.append(site.emit)
-                    nursery.start_soon(page)
-                if stop_wanted:
-                    nursery.start_soon(_stop_when, stop_wanted, run)
+            secrets = [path for path in (venue.tls_cert, venue.tls_key) if path]
+            port = open_port(venue.listen, venue.tls_cert, venue.tls_key)
+            async with league_page(
+                store, venue.web, venue.web_host, db=league.db, trouble=lambda: run.trouble
+            ) as page:
+                onlookers: list[Emit] = [display.emit] if display.is_live else []
+                onlookers += [page.emit] if page else []
                 run.emit = partial(_tell, onlookers) if onlookers else None
-                with display:
-                    await run.play(isolated=bool(onlookers or port), cluster=cluster)
-                await daemon.lobby.dismiss()
+                async with background() as nursery:
+                    if port:
+                        nursery.start_soon(_host, daemon, *port)
+                    if claim:
+                        nursery.start_soon(_serve_requests, claim, run, daemon, venue)
+                    with display:
+                        isolated = bool(onlookers or port or league.file)
+                        await run.play(
+                            jobs=jobs, isolated=isolated, cluster=venue.cluster, secrets=secrets
+                        )
+                    await daemon.lobby.dismiss()
+                holding.close()
+                if page and venue.stay:
+                    await page.finish()
+                    await trio.to_thread.run_sync(report)
+                    await page.stay()
 
         try:
             status = run_until_signal(work)
-        finally:
-            if run.begun.is_set() and not isinstance(sys.exception(), BrokenPipeError):
-                from .report import print_report
-
-                print_report(league, store, run.usage, sys.stderr if json else sys.stdout)
+        except TouchlineError:
+            with suppress(TouchlineError):  # What ended the run may keep the store from being read.
+                report()
+            raise
+        report()
+    if run.is_announcing:  # Its thread holds stdout, which Python would wait for on the way out.
+        os._exit(status)
     raise click.exceptions.Exit(status)
 
 
-def _prepare_logs(league: League) -> None:
+def _open_store(league: League) -> Store:
+    if not league.db:
+        return Store.temporary()
+    return Store.open(league.db, league.outline(), lambda text: logger().warning(text))
+
+
+def _prepare(league: League, venue: Venue) -> None:
+    remote = [bot.name for bot in league.bots if bot.remote and not bot.paused]
+    if remote and not venue.listen:
+        raise UserError(f"{remote[0]} is a remote bot, which needs --listen PORT to call in")
     if logs := league.terms.logs:
         try:
             Path(logs).mkdir(parents=True, exist_ok=True)
@@ -112,10 +159,30 @@ async def _host(daemon: Daemon, listener: socket.socket, tls: ssl.SSLContext | N
     await serve_tcp(daemon, LEAGUE, listener, tls)
 
 
-async def _stop_when(wanted: Callable[[], bool], run: Run) -> None:
-    while not wanted():  # noqa: ASYNC110 - another process asks, through a file
-        await trio.sleep(_LOOK_FOR_STOP_EVERY)
-    run.stop()
+async def _serve_requests(claim: lock.Claim, run: Run, daemon: Daemon, venue: Venue) -> None:
+    """Other commands reach the run through its lock file."""
+
+    async def reload(request: lock.Request) -> None:
+        try:
+            if not run.league.file:
+                raise UserError(f"{run.league.db} is held by a match, which has no file to read")
+            league = await trio.to_thread.run_sync(read_league_file, run.league.file)
+            _prepare(league, venue)
+            answer = lock.Answer(True, await run.reload(league))
+            daemon.terms = league.terms
+            logger().info("reloaded", changes=answer.lines)
+        except TouchlineError as error:
+            answer = lock.Answer(False, error.lines)
+        claim.answer(request, answer)
+
+    async with background() as nursery:
+        while True:
+            for request in claim.requests():
+                if request.kind == "stop":
+                    run.stop()
+                else:
+                    nursery.start_soon(reload, request)
+            await trio.sleep(_LOOK_FOR_REQUESTS_EVERY)
 
 
 def _tell(onlookers: list[Emit], event: Event) -> None:

@@ -1,242 +1,324 @@
-"""Playing whatever a league still lacks, and storing each game before it is announced."""
+"""Playing whatever a league still lacks."""
 
-import os
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 
 import trio
+from msgspec.structs import replace
 
 from touchline.arbiter.events import Emit, Ended
 from touchline.arbiter.play import Played
 from touchline.arbiter.spec import GameSpec
-from touchline.errors import Aborted, Absent, RefereeError
-from touchline.games import new_game
+from touchline.errors import Aborted, Absent, RefereeError, UserError
 from touchline.log import logger
-from touchline.nurseries import background, together
-from touchline.players.entrant import Entrant
+from touchline.nurseries import background
 from touchline.players.lobby import Lobby
-from touchline.players.player import require
-from touchline.players.pool import open_pool
-from touchline.processes.usage import DESCRIPTORS_A_BOT, Usage, reserve_descriptors
+from touchline.processes.failures import CannotStart
+from touchline.stats.sprt import Trial
 from touchline.store.database import Result, Store
 from touchline.store.record import Record
 
+from . import reloading
+from .admission import Admission, Candidate, refusal, stamp
+from .bookkeeper import Bookkeeper
+from .config.builds import open_builds
 from .config.settings import League
-from .executors.local import Executor, LocalExecutor, idle_bots
-from .fixtures import Fixtures
-from .formats.schedule import schedule
-from .standings import tally
+from .executors.placement import Placement, open_executor
+from .fixtures import Fixture
+from .formats.ladder import Ladder
+from .formats.sequential import SequentialTest
+from .membership import Membership
+from .recorder import Recorder
+from .reports.words import VARY_THE_OPENINGS
+from .roster import Roster
+from .schedule import Schedule
+from .seeding import qualifiers, seeding_order
 
 _TRIES = 3
-_DESCRIPTORS_OF_OUR_OWN = 24
 
 
 class Run:
-    def __init__(self, league: League, store: Store, lobby: Lobby | None = None) -> None:
+    """One run of a league: it takes games from the schedule to an executor, and on to the store.
+
+    Without a store it starts from nothing, and each finished game goes to `keep` alone.
+    """
+
+    def __init__(
+        self,
+        league: League,
+        store: Store | None,
+        lobby: Lobby | None = None,
+        roster: Roster | None = None,
+    ) -> None:
         """Blocks while it reads the store. Raises UserError if that holds another league."""
         self.league = league
-        self.store = store
+        self.roster = Roster() if roster is None else roster
         self.emit: Emit | None = None
+        self.keep: Callable[[Played], Awaitable[None]] | None = None
         self.announce: Callable[[Record], None] = lambda record: None
         """Called in a thread with each game once it is stored, one at a time."""
-        self.tally = tally(store, league.names, league.sprt)
-        self.usage: dict[str, Usage] = {}
         self.played = 0
         """Games that this run has added."""
         self.begun = trio.Event()
-        """Set once every bot has passed its check."""
-        self._fixtures = Fixtures(league, store)
-        self._schedule = schedule(league, store, self.tally)
-        self.seed = self._fixtures.seed
-        self.total = league.games and league.games * self._schedule.meetings_a_round
+        """Set once the bots have been checked."""
         self._lobby = lobby
-        self._remote = {bot.name for bot in league.bots if bot.remote}
-        self._waiting = self._fixtures.unfinished
-        self._playing: Counter[str] = Counter()
-        self._unstored = 0
-        self._vacancies = 0
-        self._aborts: Counter[int] = Counter()
-        self._store_lock = trio.StrictFIFOLock()
+        self._books = Bookkeeper(league, store)
+        self._members = Membership(league, self.roster, lobby, self._books.members)
+        self._members.on_change, self._members.on_version = self._enrol, self._retire
+        self._attendance = self._members.attendance
+        self._recorder = Recorder(self._keep, lambda record: self.announce(record), self._wake)
         self._changed = trio.Event()
         self._stopping = False
+        self._executor: Placement
+        self._reloading = trio.Lock()
+        self._voids: Counter[int] = Counter()
+        self._warned: set[str] = set()
+        self.schedule = self._read_schedule()
+        self._books.open(self._members)
+
+    @property
+    def seed(self) -> int:
+        return self._books.description.seed or 0
+
+    @property
+    def total(self) -> int | None:
+        return self.schedule.format.total()
+
+    @property
+    def trial(self) -> Trial | None:
+        format = self.schedule.format
+        return format.trial if isinstance(format, SequentialTest) else None
+
+    @property
+    def trouble(self) -> str | None:
+        """Why games cannot be played or stored just now."""
+        return self._books.trouble()
+
+    @property
+    def is_announcing(self) -> bool:
+        """After `play`, this means that `announce` is stuck."""
+        return self._recorder.unannounced > 0
 
     def stop(self) -> None:
         """Start no more games; `play` returns after those in progress."""
         self._stopping = True
+        if self.begun.is_set():
+            self._executor.wind_down()
+        self._wake()
+
+    async def play(
+        self,
+        *,
+        jobs: int | None = None,
+        isolated: bool = False,
+        cluster: str | None = None,
+        secrets: Sequence[Path] = (),
+    ) -> None:
+        """`jobs` overrides the league's. With `isolated`, no local bot plays in this process."""
+        league = self.league
+        self._jobs = jobs or league.jobs
+        opening = open_executor(
+            self._jobs and min(self._jobs, self.total or self._jobs),
+            league.bots,
+            league.terms,
+            lobby=self._lobby,
+            isolated=isolated,
+            cluster=cluster,
+        )
+        with open_builds(league.db) as builds:
+            async with opening as self._executor, background() as helpers:
+                self._admission = Admission(self._executor, builds, secrets)
+                self._attendance.jobs = self._executor.jobs
+                await self._begin()
+                self._helpers = helpers
+                helpers.start_soon(self._books.keep_current)
+                helpers.start_soon(self._follow, self.roster, self._enrol)
+                if self._lobby:
+                    helpers.start_soon(self._follow, self._lobby, self._wake)
+                if isinstance(self.schedule.format, Ladder):
+                    helpers.start_soon(self._books.keep_rating, self.schedule.format)
+                self.begun.set()
+                async with self._recorder.working():
+                    await self._dispatch()
+                await self._books.close()
+
+    async def reload(self, league: League) -> list[str]:
+        """Go on under this league, and say what has changed. After a UserError, nothing has."""
+        await self.begun.wait()
+        async with self._reloading:
+            reloading.require_reloadable(self.league, league)
+            description = await self._books.agree(league, self.schedule.veterans)
+            candidates = await self._examine(league, description.seeds)
+            self._refuse_the_broken(league, candidates)
+            jobs = self._jobs if league.jobs == self.league.jobs else league.jobs
+            self._executor.resize(jobs, league.bots, league.terms)
+            with trio.CancelScope(shield=True):
+                changes = list(reloading.changed_settings(self.league, league))
+                before, self.league = dict(self.roster), league
+                self._jobs, self._attendance.jobs = jobs, self._executor.jobs
+                self._members.admit(league, candidates)
+                await self._books.describe(description)
+        changes += reloading.changed_bots(before, self.roster)
+        return changes + [f"cannot play: {cause}" for cause in _causes(league, candidates)]
+
+    # Beginning
+
+    def _read_schedule(self) -> Schedule:
+        schedule = Schedule(
+            self.league, self._books.description, self._attendance, self._books.store
+        )
+        schedule.enrol(self.league, list(self.roster))
+        return schedule
+
+    async def _begin(self) -> None:
+        """Check the bots, unless no check could find anything left to play."""
+        league, description = self.league, self._books.description
+        must_seed = league.format == "knockout" and not description.seeds
+        if self.schedule.is_finished() and not must_seed and league.versions == "merged":
+            return
+        order = await trio.to_thread.run_sync(seeding_order, league) if must_seed else ()
+        candidates = await self._examine(league, description.seeds)
+        if must_seed:
+            candidates = qualifiers(candidates, order, league.top)
+            seeds = (each.bot.name for each in candidates if not (each.cause or each.bot.paused))
+            description = replace(description, seeds=tuple(seeds))
+        versions = self._attendance.versions.copy()
+        self._members.admit(league, candidates)
+        await self._books.describe(description)
+        self._refuse_the_broken(league, candidates)
+        for cause in _causes(league, candidates):
+            logger().warning("a bot cannot play, and is left out", cause=cause)
+        if len(sound := [name for name in self.roster if name not in self._attendance.broken]) < 2:  # noqa: SIM102
+            if league.format != "ladder":
+                raise UserError(f"a league needs two bots that can play, and has {len(sound)}")
+        if must_seed or (league.versions == "separate" and versions != self._attendance.versions):
+            self.schedule = await trio.to_thread.run_sync(self._read_schedule)
+        if remote := sorted(bot.name for bot in self.roster.values() if bot.remote):
+            logger().info("remote bots play once they call in", bots=remote)
+
+    async def _examine(self, league: League, seeds: Sequence[str]) -> list[Candidate]:
+        """Once a knockout has its seeds, no other bot is in it."""
+        if seeds:
+            listed = {bot.name: bot for bot in league.bots}
+            league = replace(league, bots=tuple(listed[name] for name in seeds if name in listed))
+        return await self._admission.examine(league, self._attendance.jobs)
+
+    def _refuse_the_broken(self, league: League, candidates: Sequence[Candidate]) -> None:
+        if league.on_broken == "refuse" and (causes := _causes(league, candidates)):
+            raise refusal(causes)
+
+    # Dispatching
+
+    def _wake(self) -> None:
         self._changed.set()
 
-    async def play(self, *, isolated: bool = False, cluster: str | None = None) -> None:
-        """With `isolated`, even one game at a time runs in a worker process."""
-        wanted = self.league.jobs or 1
-        self._vacancies = min(wanted, self.total or wanted)
-        async with open_pool(self._lobby, idle_bots(self._vacancies)) as pool:
-            here = LocalExecutor(pool)
-            async with self._open_venue(here, isolated, cluster) as venue:
-                if not self._is_over():
-                    await self._check_bots(venue, here, crowded=self._vacancies > 1 and not cluster)
-                    if self._remote:
-                        logger().info(
-                            "remote bots play once they call in", bots=sorted(self._remote)
-                        )
-                self.begun.set()
-                await self._dispatch(venue, here)
+    def _enrol(self) -> None:
+        self.schedule.enrol(self.league, list(self.roster))
+        self._wake()
 
-    # What a schedule may ask
+    def _retire(self, name: str) -> None:
+        self.schedule.retire(name)
 
-    @property
-    def quiet(self) -> bool:
-        return not (self._waiting or self._unstored)
+    async def _follow(self, source: Roster | Lobby, react: Callable[[], None]) -> None:
+        while True:
+            await source.changed.wait()
+            react()
 
-    @property
-    def playing(self) -> Collection[str]:
-        return +self._playing
-
-    def can_play(self, *bots: str) -> bool:
-        """A local bot needs one of the jobs, and a remote one plays one game at a time."""
-        return all(
-            bool(self._lobby and self._lobby.is_free(bot) and not self._playing[bot])
-            if bot in self._remote
-            else self._vacancies > 0
-            for bot in bots
-        )
-
-    @asynccontextmanager
-    async def _open_venue(
-        self, here: LocalExecutor, isolated: bool, cluster: str | None
-    ) -> AsyncIterator[Executor]:
-        """Where the local bots play."""
-        if cluster:
-            from .executors.cluster import open_cluster
-
-            async with open_cluster(cluster) as machines:
-                self._vacancies = self.league.jobs or machines.capacity
-                yield machines
-            return
-        jobs = self._vacancies
-        workers = min(jobs, os.cpu_count() or 1) if jobs > 1 or isolated else 0
-        each = -(-jobs // max(1, workers))
-        bots = min(len(self.league.bots) * each, 2 * each + idle_bots(each)) + workers
-        needed = _DESCRIPTORS_OF_OUR_OWN + DESCRIPTORS_A_BOT * bots
-        reserve_descriptors(needed, f"playing {jobs} games at once")
-        if not workers:
-            yield here
-            return
-        from .executors.workers import open_workers
-
-        async with open_workers(workers, each) as processes:
-            yield processes
-
-    async def _check_bots(self, venue: Executor, here: LocalExecutor, *, crowded: bool) -> None:
-        commands: dict[str, frozenset[str]] = {}
-        at_once = trio.CapacityLimiter(max(2, self._vacancies))
-
-        async def check(bot: Entrant) -> None:
-            async with at_once:
-                where = here if self._stays_here(bot) else venue
-                commands[bot.name] = await where.check(bot, self.league.terms)
-                if bot.address and crowded:
-                    await here.check_second_connection(bot, self.league.terms)
-
-        async with together() as checks:
-            for bot in self.league.bots:
-                if not bot.remote:
-                    checks.start_soon(check, bot)
-        if self._remote or any("all_phases" in listed for listed in commands.values()):
-            for name, listed in commands.items():
-                require(name, listed, new_game(self.league.terms.game), against_all_phases=True)
-
-    def _stays_here(self, bot: Entrant) -> bool:
-        """A remote bot plays in the process with its socket, and a `tcp://` bot may meet it."""
-        return bot.remote or bool(bot.address and self._remote)
-
-    def _is_decided(self) -> bool:
-        return bool(self.tally.trial and self.tally.trial.verdict)
-
-    def _is_over(self) -> bool:
-        nothing_new = self._schedule.exhausted or self._is_decided()
-        return not self._unstored and (self._stopping or (nothing_new and not self._waiting))
-
-    async def _dispatch(self, venue: Executor, here: Executor) -> None:
-        async with background() as nursery:
-            if self._lobby:
-                nursery.start_soon(self._watch_lobby, self._lobby)
+    async def _dispatch(self) -> None:
+        async with background() as games:
             while True:
                 self._changed = trio.Event()
-                while not self._stopping and (spec := await self._next_game()):
-                    stays = self._stays_here(spec.first) or self._stays_here(spec.second)
-                    self._occupy(spec, 1)
-                    self._unstored += 1
-                    nursery.start_soon(self._play, spec, here if stays else venue)
-                if self._is_over():
+                self._members.look_at_logins()
+                while self._may_start() and (game := await self.schedule.next()):
+                    spec = self.schedule.fixtures.spec(game, self.roster)
+                    self._attendance.occupy(spec.first, spec.second, 1)
+                    games.start_soon(self._play, game, spec)
+                self._books.notice()
+                if not self._attendance.games and self._is_over():
                     return
                 await self._changed.wait()
 
-    async def _watch_lobby(self, lobby: Lobby) -> None:
-        while True:
-            await lobby.changed.wait()
-            self._changed.set()
+    def _may_start(self) -> bool:
+        return not (self._stopping or self._recorder.is_behind)
 
-    async def _next_game(self) -> GameSpec | None:
-        while self._vacancies or self._remote:
-            for spec in self._waiting:
-                if self.can_play(spec.first.name, spec.second.name):
-                    self._waiting.remove(spec)
-                    return spec
-            if self._is_decided() or not (meeting := await self._schedule.next(self)):
-                break
-            if self.league.openings:
-                self._waiting += await trio.to_thread.run_sync(self._fixtures.games, meeting)
-            else:
-                self._waiting += self._fixtures.games(meeting)
-        return None
+    def _is_over(self) -> bool:
+        """Asked while no game is in progress. Raises UserError if only broken bots are awaited."""
+        if self._stopping or self.schedule.is_finished():
+            return True
+        if self._recorder.is_behind or self._changed.is_set():
+            return False
+        awaited, broken = self.schedule.awaited(), self._attendance.broken
+        stuck = sorted(awaited & broken.keys())
+        may_call_in = any(name in self.roster and self.roster[name].remote for name in awaited)
+        if stuck and not may_call_in and all(map(self._members.is_hopeless, stuck)):
+            causes = [broken[name].cause for name in stuck]
+            raise refusal([f"{cause}; only its games are left" for cause in causes])
+        return False
 
-    def _occupy(self, spec: GameSpec, change: int) -> None:
-        self._playing[spec.first.name] += change
-        self._playing[spec.second.name] += change
-        if not (spec.first.remote and spec.second.remote):
-            self._vacancies -= change
-        self._changed.set()
-
-    async def _play(self, spec: GameSpec, venue: Executor) -> None:
+    async def _play(self, game: Fixture, spec: GameSpec) -> None:
         try:
-            played = await venue.play(spec, self.emit)
-        except (Absent, Aborted) as error:
-            self._play_again(spec, error)
-            ending = Ended(spec.id, "Void", "aborted")
+            played = await self._executor.play(spec, self.emit)
+            self._require_present(spec, played.record)
+        except (Absent, Aborted, CannotStart) as error:
+            self._play_again(game, error)
         else:
-            with trio.CancelScope(shield=True):  # A finished game is kept, whatever stops the run.
-                await self._keep(spec, played)
-            ending = Ended(spec.id, played.record.result or "", played.record.reason or "")
-        self._unstored -= 1
-        self._changed.set()
-        if self.emit:
-            self.emit(ending)
+            self._finish(played)
+        finally:
+            self._attendance.occupy(spec.first, spec.second, -1)
+            self._wake()
 
-    def _play_again(self, spec: GameSpec, error: Absent | Aborted) -> None:
+    def _require_present(self, spec: GameSpec, record: Record) -> None:
+        """A bot that dies at its start while its script is being replaced has lost no game."""
+        for bot in (spec.first, spec.second):
+            forfeited_unseen = record.version_of(bot.name) is None and record.winner != bot.name
+            if forfeited_unseen and stamp(bot) != bot.stamp:
+                raise CannotStart(bot.name, "its files have changed, and it fails at its start")
+
+    def _play_again(self, game: Fixture, error: Absent | Aborted | CannotStart) -> None:
+        if isinstance(error, CannotStart):
+            if error.name in self.roster and self._members.set_aside(error.name, str(error)):
+                self._helpers.start_soon(self._members.mend, error.name, self._admission)
+        else:
+            logger().warning(
+                "game is void, and will be played again", game=game.id, cause=str(error)
+            )
         if isinstance(error, Aborted):
-            self._aborts[spec.id] += 1
-            if self._aborts[spec.id] == _TRIES:
-                raise RefereeError(f"game {spec.id} was void {_TRIES} times: {error}")
-        logger().warning("game is void, and will be played again", game=spec.id, cause=str(error))
-        self._waiting.insert(0, spec)
-        self._occupy(spec, -1)
+            self._voids[game.id] += 1
+            if self._voids[game.id] == _TRIES:
+                raise RefereeError(f"game {game.id} was void {_TRIES} times: {error}")
+        self.schedule.put_back(game)
+        if self.emit:
+            self.emit(Ended(game.id, "Void", "aborted"))
 
-    async def _keep(self, spec: GameSpec, played: Played) -> None:
-        def write() -> None:
-            self.store.add(played.record)
-            try:
-                self.announce(played.record)
-            except OSError:
-                # This ends the run, and games that finished meanwhile are only to be stored.
-                self.announce = lambda record: None
-                raise
+    def _finish(self, played: Played) -> None:
+        """The next game need not wait for the disk, since games are stored in this same order."""
+        self._recorder.add(played)
+        for name in (played.record.first, played.record.second):
+            self._members.hear_version(name, played.record.version_of(name))
+        self.schedule.hear(Result.of(played.record))
+        for warning in played.warnings.items():
+            self._warn_once(*warning)
 
-        async with self._store_lock:
-            self.tally.add(Result.of(played.record))
-            # The next game need not wait for the disk; with the lock held, few can run ahead of it.
-            self._occupy(spec, -1)
-            await trio.to_thread.run_sync(write)
-        self.played += 1
-        for name, usage in played.usage.items():
-            self.usage[name] = self.usage.get(name, Usage()) + usage
+    async def _keep(self, games: Sequence[Played]) -> None:
+        results = await self._books.add(games)
+        if self.trial and any(result.repeats for result in results):
+            self._warn_once("", f"the SPRT has duplicate games; {VARY_THE_OPENINGS}")
+        for played in games:
+            if self.keep:
+                await self.keep(played)
+            self.played += 1
+            if self.emit:
+                self.emit(played.ended)
+
+    def _warn_once(self, bot: str, text: str) -> None:
+        if bot not in self._warned:
+            self._warned.add(bot)
+            logger().warning(text)
+
+
+def _causes(league: League, candidates: Sequence[Candidate]) -> list[str]:
+    misnamed = [
+        f"the folder '{name}' cannot be entered: {cause}" for name, cause in league.misnamed
+    ]
+    return [each.cause for each in candidates if each.cause] + misnamed

@@ -49,6 +49,8 @@ class Entrant(Struct, frozen=True):
     paused: bool = False
     version: str = ""
     """A submission's digest, which stands in place of the version that the bot reports."""
+    stamp: str = ""
+    """The state of its files when it was last checked."""
 
     @classmethod
     def parse(cls, text: str, cwd: Path | None = None) -> Self:
@@ -118,7 +120,13 @@ class Entrant(Struct, frozen=True):
         """All that tells its process from another bot's. Clocks and options are no part of it."""
         hint = "" if self.sample else f"the installed bots are {', '.join(sample_bots())}"
         argv = tuple(self.command())
-        return Program(self.name, argv, self.cwd, self.env, self.memory_mb, self.sandbox, hint)
+        return Program(
+            self.name, argv, self.cwd, self.env, self.memory_mb, self.sandbox, hint, self.stamp
+        )
+
+    def program_files(self) -> list[str]:
+        """The words of its command that name its program, or the script that it runs."""
+        return [*self.argv[:1], *(word for word in self.argv[1:] if Path(word).suffix in _SCRIPTS)]
 
     def command(self) -> list[str]:
         """What to run. A sample bot is looked up on the machine that runs it."""

@@ -114,7 +114,7 @@ class Match:
         await self._daemon.archive.add(replace(record, id=self._ids[record.id]))
         self._stored.add(record.id)
         self._winners[record.winner] += 1
-        self._verdict = run.tally.trial.verdict if run.tally.trial else None
+        self._verdict = run.trial.verdict if run.trial else None
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, Ended):

@@ -9,27 +9,21 @@ from touchline.errors import UserError
 from touchline.league.config.league_file import read_league_file
 
 from .. import options
-from .stored import file_argument
+from ..running import Venue, run_league
 
 
 @click.command()
-@file_argument
+@click.argument("file", type=options.FILE)
 @options.listening
-@options.web_page
-@click.option("--cluster", metavar="ADDRESS", help="Play the games on this Dask scheduler.")
+@options.run_page
+@options.cluster
 @click.option("--jobs", metavar="N", type=click.IntRange(1, 10_000), help="Games at once.")
 @click.option("--json", is_flag=True, help="Write only records to stdout, one a line.")
 @options.log_json
-def run(file: Path, jobs: int | None, **flags: Any) -> None:
+def run(file: Path, jobs: int | None, json: bool, **flags: Any) -> None:
     """Play the games that the league still lacks."""
-    from msgspec.structs import replace
-
-    from touchline.server.tokens import Tokens
-
-    from ..running import run_league
-
-    settings = read_league_file(file)
-    if len(settings.bots) < 2:
-        raise UserError(f"{file}: a league needs at least two bots, each in a [bots.NAME] table")
-    settings = replace(settings, jobs=jobs or settings.jobs)
-    run_league(settings, file.stem, tokens=Tokens(file), **flags)
+    league = read_league_file(file)
+    if len(league.bots) < 2 and league.format != "ladder":
+        where = f"a folder of {league.submissions}" if league.submissions else "a [bots.NAME] table"
+        raise UserError(f"{file}: a league needs at least two bots, each in {where}")
+    run_league(league, Venue.of(flags), json=json, jobs=jobs)

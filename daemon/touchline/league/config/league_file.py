@@ -19,7 +19,7 @@ from .values import BadSetting, Settings, count, one_of, table, whole
 def read_league_file(path: Path) -> League:
     """Raises UserError. A file with fewer than two bots is still good as a roster."""
     league = read_toml(path, partial(_read, folder=path.parent))
-    league = replace(league, title=path.stem, db=league.db or path.with_suffix(".db"))
+    league = replace(league, title=path.stem, file=path, db=league.db or path.with_suffix(".db"))
     if league.db == path:
         raise UserError(f"{path}: a league file cannot be its own database; set db, or rename it")
     return league

@@ -35,19 +35,25 @@ class Openings(Struct, frozen=True):
     @classmethod
     def parse(cls, text: str, game: str, folder: Path) -> Self:
         """Read `random:N` or a file. Raises ValueError, or UserError for the file's content."""
-        start = new_game(game)
-        if not start.takes_openings:
-            raise ValueError("openings go with neither a pie nor a handicap")
+        _require_openings(game)
         kind, colon, turns = (part.strip() for part in text.lower().partition(":"))
         if kind != "random" or not colon:
             if not os.path.exists(path := values.path(text, folder)):  # noqa: PTH110 - never raises
                 raise ValueError(f"there is no file '{shorten(text, 200)}'; name one, or random:N")
             return cls._read_book(path, game)
-        if not re.fullmatch("[0-9]{1,3}", turns) or int(turns) > _LONGEST_RANDOM:
+        if not re.fullmatch("[0-9]{1,3}", turns):
             raise ValueError(f"random:N takes 0 to {_LONGEST_RANDOM} turns")
-        if 0 < int(start.rules["limit"]) <= int(turns):
+        return cls.at_random(int(turns), game)
+
+    @classmethod
+    def at_random(cls, turns: int, game: str) -> Self:
+        """Raises ValueError."""
+        _require_openings(game)
+        if turns > _LONGEST_RANDOM:
+            raise ValueError(f"a random opening takes 0 to {_LONGEST_RANDOM} turns")
+        if 0 < int(new_game(game).rules["limit"]) <= turns:
             raise ValueError(f"{turns} turns would reach the game's limit: use shorter openings")
-        return cls(game, int(turns))
+        return cls(game, turns)
 
     def choose(self, round: int, seed: int) -> Opening:
         """The opening of every meeting in a round. Raises UserError."""
@@ -83,3 +89,8 @@ class Openings(Struct, frozen=True):
             if game.outcome or not game.is_plain(moves[-1]):
                 raise UserError(f"{place} ends the game or offers to, which an opening may not")
         return tuple(moves)
+
+
+def _require_openings(game: str) -> None:
+    if not new_game(game).takes_openings:
+        raise ValueError("openings go with neither a pie nor a handicap")

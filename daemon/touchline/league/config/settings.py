@@ -12,7 +12,7 @@ from touchline.games.errors import quote, suggest
 from touchline.players.clock import TimeControl
 from touchline.players.entrant import Entrant
 from touchline.stats.sprt import MODELS, Sprt
-from touchline.store.description import Parameter
+from touchline.store.description import Description, Member, Outline, Parameter
 
 from ..roster import MAX_BOTS
 from .bots import BotTerms
@@ -41,6 +41,7 @@ class League(Struct, frozen=True, kw_only=True):
     """What a user asks for; the database says what was played. A match is a league of two."""
 
     title: str = ""
+    file: Path | None = None
     terms: Terms
     bots: tuple[Entrant, ...]
     bot_terms: BotTerms = BotTerms()
@@ -84,6 +85,39 @@ class League(Struct, frozen=True, kw_only=True):
     def rated(self) -> bool:
         """Whether Elo means anything: it does not with a handicap."""
         return not new_game(self.terms.game).fixed_sides
+
+    def outline(self) -> Outline:
+        """As a database would describe it before any bot has been started."""
+        sprt, ending = self.sprt, self.terms.adjudication
+        description = Description(
+            title=self.title,
+            file=str(self.file.absolute()) if self.file else "",
+            game=self.terms.game,
+            time=str(self.time),
+            format=self.format,
+            games=self.games,
+            seed=self.seed,
+            openings=str(self.openings or ""),
+            rated=self.rated,
+            sprt=(sprt.elo0, sprt.elo1, sprt.model) if sprt else None,
+            anchor=self.anchor,
+            rank_by=self.rank_by,
+            versions=self.versions,
+            adjudicate=f"{ending.chance:g},{ending.moves}" if ending else "",
+            tiebreak=self.tiebreak,
+            parameters=self.parameters,
+            planned=(self.rounds or 0) if self.parameters else 0,
+        )
+        members = [
+            Member(
+                name=bot.name,
+                state="paused" if bot.paused else "ready",
+                time=str(bot.time),
+                remote=bot.remote,
+            )
+            for bot in self.bots
+        ]
+        return Outline(description, members)
 
 
 def read_league(

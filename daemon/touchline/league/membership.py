@@ -1,0 +1,137 @@
+"""Who is in a running league: taking bots in, following their versions, and mending the broken."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import trio
+
+from touchline.log import logger
+from touchline.players.entrant import Entrant
+from touchline.players.lobby import Lobby
+from touchline.store.description import Member
+
+from .admission import Admission, Candidate
+from .attendance import Attendance, Breakage
+from .config.settings import League
+from .roster import Roster
+
+MOST_VERSIONS = 100
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
+_TRIES_BEFORE_HOPELESS = 5  # Some eight seconds, with the pause doubling.
+
+
+class Membership:
+    """Keeps the roster and the attendance true to what the bots turn out to be."""
+
+    def __init__(
+        self, league: League, roster: Roster, lobby: Lobby | None, stored: Sequence[Member]
+    ) -> None:
+        self.roster = roster
+        self.attendance = Attendance(roster, lobby)
+        self.on_change: Callable[[], None] = lambda: None
+        """Called when a format would have to look at the bots again."""
+        self.on_version: Callable[[str], None] = lambda name: None
+        self._league, self._lobby = league, lobby
+        self._failed_tries: Counter[str] = Counter()
+        self._changes_of_version: Counter[str] = Counter()
+        self._superseded: set[tuple[str, str]] = set()
+        self.attendance.versions = {bot.name: bot.version for bot in stored if bot.version}
+        self.attendance.build_logs = {bot.name: bot.build_log for bot in stored}
+        roster.joined = {bot.name for bot in stored if bot.joined}
+        roster.former = {bot.name for bot in stored}
+        self._seat(league, league.bots)
+
+    def members(self) -> list[Member]:
+        """As the store should have them."""
+        misnamed = self._league.misnamed
+        return [
+            *map(self.attendance.member, self.roster.values()),
+            *(Member(name=name, state="broken", cause=cause) for name, cause in misnamed),
+        ]
+
+    def admit(self, league: League, candidates: Sequence[Candidate]) -> None:
+        """Make these the league's bots, beside those that joined."""
+        attendance = self.attendance
+        self._league = league
+        self._seat(league, [each.bot for each in candidates])
+        was_broken, attendance.broken = attendance.broken, {}
+        for bot, version, cause, build_log in candidates:
+            if not bot.paused:
+                attendance.build_logs[bot.name] = build_log
+            if cause:
+                waits = bot.name in was_broken and was_broken[bot.name].is_tried_again
+                attendance.broken[bot.name] = Breakage(cause, waits)
+            elif version is not None:
+                self._changes_of_version[bot.name] = 0
+                self._take_version(bot.name, version)
+        self.on_change()
+
+    def look_at_logins(self) -> None:
+        """A remote bot tells its version when it calls in."""
+        for name in self._lobby.present() if self._lobby else ():
+            if self._lobby and name in self.roster and name not in self.attendance.playing:
+                self._take_version(name, self._lobby.version(name))
+
+    def hear_version(self, name: str, version: str | None) -> None:
+        """A local bot that was started again may be another. A game of the old one is no news."""
+        if version is not None and (name, version) not in self._superseded and name in self.roster:
+            self._take_version(name, version)
+
+    def is_hopeless(self, name: str) -> bool:
+        return name in self.attendance.broken and self._failed_tries[name] >= _TRIES_BEFORE_HOPELESS
+
+    def set_aside(self, name: str, cause: str) -> bool:
+        """Make a bot's games wait. Says whether it is news, and so needs `mend`."""
+        if name in self.attendance.broken:
+            return False
+        logger().warning("a bot cannot be started; its games wait", bot=name, cause=cause)
+        self.attendance.broken[name] = Breakage(cause, is_tried_again=True)
+        self._failed_tries[name] = 0
+        return True
+
+    async def mend(self, name: str, admission: Admission) -> None:
+        """Try a bot that was set aside, less and less often, until it works or is gone."""
+        broken, pause = self._is_set_aside, _FIRST_PAUSE
+        while True:
+            await trio.sleep(pause)
+            if not broken(name):
+                return
+            tried = await admission.try_again(bot := self.roster[name], self._league)
+            if self.roster.get(name) is not bot:
+                continue
+            if tried.cause:
+                self.attendance.broken[name] = Breakage(tried.cause, is_tried_again=True)
+                self._failed_tries[name] += 1
+            else:
+                logger().info("a bot works again", bot=name)
+                del self.attendance.broken[name]
+                self.roster.put(tried.bot)
+                self._take_version(name, tried.version or "")
+            pause = min(2 * pause, _LONGEST_PAUSE)
+            self.on_change()
+
+    def _is_set_aside(self, name: str) -> bool:
+        return name in self.attendance.broken and self.attendance.broken[name].is_tried_again
+
+    def _seat(self, league: League, bots: Sequence[Entrant]) -> None:
+        self.roster.max_bots = league.max_bots
+        self.roster.newcomer = league.bot_terms.apply(Entrant("", remote=True))
+        self.roster.become(bots)
+
+    def _take_version(self, name: str, version: str) -> None:
+        versions = self.attendance.versions
+        if (old := versions.setdefault(name, version)) == version or self._league.parameters:
+            return
+        self._superseded.add((name, old))
+        self._changes_of_version[name] += 1
+        if self._league.versions == "separate" and self._changes_of_version[name] >= MOST_VERSIONS:
+            cause = f"{name} has changed its version {MOST_VERSIONS} times in this run"
+            if name not in self.attendance.broken:
+                logger().warning("a bot gets no more games until a reload", cause=cause)
+                self.attendance.broken[name] = Breakage(cause)
+                self.on_change()
+            return
+        versions[name] = version
+        self.on_version(name)
+        self.on_change()

@@ -1,0 +1,140 @@
+"""What a league has left to play."""
+
+from collections import Counter
+
+import trio
+
+from touchline.errors import RefereeError
+from touchline.stats.sprt import Sprt
+from touchline.store.database import Result, Store
+from touchline.store.description import Description
+
+from .attendance import Attendance
+from .config.settings import League
+from .fixtures import Fixture, Fixtures
+from .formats.fixed import FixedSchedule, RoundRobin, gauntlet
+from .formats.format import Format
+from .formats.knockout import Knockout
+from .formats.ladder import Ladder
+from .formats.sequential import SequentialTest
+from .formats.swiss import Swiss
+from .formats.tuning import Tuning
+
+
+class Schedule:
+    """The games that are due: those of its format's meetings, and the halves that pairs lack.
+
+    It hears every stored game and then every new one, so a resumed run goes on as the last would.
+    """
+
+    def __init__(
+        self, league: League, description: Description, attendance: Attendance, store: Store | None
+    ) -> None:
+        """Blocks while it reads the store."""
+        self.format = _format(league, description, store)
+        self.fixtures = Fixtures(league, description.seed or 0)
+        self.games = 0
+        self.wins, self.draws = Counter[str](), Counter[str]()
+        self.veterans: set[str] = set()
+        self._attendance = attendance
+        self._by_version = league.versions == "separate" and league.format != "knockout"
+        self._waiting: list[Fixture] = []
+        if store:
+            self._resume(store)
+
+    def enrol(self, league: League, names: list[str]) -> None:
+        """Take note of a change in the league or its bots."""
+        self.fixtures.league = league
+        resting = set(filter(self._attendance.is_resting, names))
+        self.format.enrol(names, resting, league.games)
+
+    def hear(self, result: Result) -> None:
+        self.veterans |= {result.black, result.white}
+        black, white = (self._known_as(*side) for side in _sides(result))
+        winner = {result.black: black, result.white: white}.get(result.winner or "")
+        self.format.hear(result._replace(black=black, white=white, winner=winner))
+        self.games += 1
+        if winner:
+            self.wins[winner] += 1
+        else:
+            self.draws.update((black, white))
+
+    def retire(self, name: str) -> None:
+        """The bot has another version, which under `separate` is a newcomer."""
+        if self._by_version:
+            self._waiting = [game for game in self._waiting if name not in game.bots]
+            self.wins[name] = self.draws[name] = 0
+            self.format.forget(name)
+
+    def put_back(self, game: Fixture) -> None:
+        self._waiting.insert(0, game)
+
+    async def next(self) -> Fixture | None:
+        """A game that can start now."""
+        attendance = self._attendance
+        while attendance.has_room():
+            for game in (due := self._due()):
+                if attendance.obstacle(*game.bots) is None:
+                    self._waiting.remove(game)
+                    return game
+            attendance.quiet = not (due or attendance.games)
+            if not (meeting := await self.format.next(attendance)):
+                break
+            opening: tuple[str, ...] = ()
+            if self.fixtures.league.openings:
+                opening = await trio.to_thread.run_sync(self.fixtures.opening, meeting)
+            self._waiting += self.fixtures.pair(meeting, opening)
+        return None
+
+    def is_finished(self) -> bool:
+        return not self._due() and self.format.is_exhausted()
+
+    def awaited(self) -> set[str]:
+        """The bots whose absence may be what keeps the next game from starting."""
+        return self.format.awaited().union(*(game.bots for game in self._due()))
+
+    def _due(self) -> list[Fixture]:
+        return [
+            game
+            for game in filter(self.fixtures.is_wanted, self._waiting)
+            if not any(map(self._attendance.is_resting, game.bots))
+        ]
+
+    def _known_as(self, name: str, version: str | None) -> str:
+        """To a format, a version that plays no more is a bot that has left the league."""
+        is_current = version is None or version == self._attendance.versions.get(name, version)
+        return name if is_current or not self._by_version else f"{name} {version}"
+
+    def _resume(self, store: Store) -> None:
+        lone: dict[int, Result] = {}
+        for result, _ in store.since(0):
+            self.hear(result)
+            self.fixtures.pairs.use(result.pair)
+            if not lone.pop(result.pair, None):
+                lone[result.pair] = result
+        for _, result in sorted(lone.items()):
+            if all(self._known_as(name, version) == name for name, version in _sides(result)):
+                if not (record := store.get(result.id)):
+                    raise RefereeError(f"{store.path} is damaged: game {result.id} has no record")
+                self._waiting.append(self.fixtures.missing_half(record))
+
+
+def _sides(result: Result) -> list[tuple[str, str | None]]:
+    return [(result.black, result.black_version), (result.white, result.white_version)]
+
+
+def _format(league: League, description: Description, store: Store | None) -> Format:
+    if description.sprt:
+        return SequentialTest(Sprt(*description.sprt), league.names)
+    match description.format:
+        case "ladder":
+            return Ladder()
+        case "knockout":
+            return Knockout(description)
+        case "tuning":
+            return Tuning(description)
+        case "swiss":
+            assert store
+            # A bye is a won meeting where points rank, or else a drawn one, for pairing alone.
+            return Swiss(2 if description.rank_by == "points" else 1, store.set_bye)
+    return FixedSchedule(gauntlet if description.format == "gauntlet" else RoundRobin)
