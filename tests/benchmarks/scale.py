@@ -92,7 +92,10 @@ def rows():
     for format in ("swiss", "round-robin"):
         cost = measure(format, 1000)
         text = f"{cost.first_seconds:.1f} s of CPU (5), {cost.peak_mb:.0f} MB (150)"
-        yield f"first game of 1,000 bots, {format}: {text}", cost.first_seconds < 5 and cost.peak_mb < 150
+        yield (
+            f"first game of 1,000 bots, {format}: {text}",
+            cost.first_seconds < 5 and cost.peak_mb < 150,
+        )
 
 
 def main():

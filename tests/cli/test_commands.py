@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -27,6 +29,17 @@ def test_stats_of_nothing_are_undefined():
 
 def test_closed_streams_are_no_error():
     touchline("stats", "--wdl", "1,2,3", preexec_fn=lambda: os.closerange(0, 2))
+
+
+def test_windows_gets_one_line():
+    unix_only = "fcntl=None, termios=None, resource=None, pwd=None"
+    code = (
+        f"import sys, click; sys.modules.update({unix_only}); sys.platform = 'win32'; "
+        "from touchline.cli import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert "WSL" in done.stderr
 
 
 def test_show_draws_the_chosen_game_after_the_chosen_move(tmp_path):

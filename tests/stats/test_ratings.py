@@ -4,9 +4,9 @@ from itertools import pairwise, permutations
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from touchline.league.formats.pairing import gauntlet, round_robin
 
 from tests.benchmarks.simulations import DECISIVE, DRAWISH, league_coverage
-from touchline.league.formats.pairing import gauntlet, round_robin
 from touchline.stats.elo import estimate, expected_score
 from touchline.stats.ratings import Ratings, fit
 

@@ -30,7 +30,7 @@ async def test_a_version_1_league_opens_whole_and_goes_on(tmp_path):
     path = tmp_path / "league.toml"
     path.write_text(path.read_text().replace("rounds = 2", "rounds = 3"))
     run, added = await play(path)
-    assert ([each.id for each in added], run.tally.games) == ([5, 6], 6)
+    assert ([each.id for each in added], run.schedule.games) == ([5, 6], 6)
 
 
 def test_version_1_records_replay():

@@ -36,6 +36,8 @@ def _touchline(log_json: bool) -> None:
 
 
 def main() -> NoReturn:
+    if sys.platform == "win32":
+        _fail(["it needs Linux or another Unix; on Windows, run it in WSL"], 2)
     _prepare_streams()
     try:
         sys.exit(_run())

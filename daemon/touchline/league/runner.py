@@ -189,9 +189,9 @@ class Run:
         self._refuse_the_broken(league, candidates)
         for cause in _causes(league, candidates):
             logger().warning("a bot cannot play, and is left out", cause=cause)
-        if len(sound := [name for name in self.roster if name not in self._attendance.broken]) < 2:  # noqa: SIM102
-            if league.format != "ladder":
-                raise UserError(f"a league needs two bots that can play, and has {len(sound)}")
+        sound = len(self.roster.keys() - self._attendance.broken.keys())
+        if sound < 2 and league.format != "ladder":
+            raise UserError(f"a league needs two bots that can play, and has {sound}")
         if must_seed or (league.versions == "separate" and versions != self._attendance.versions):
             self.schedule = await trio.to_thread.run_sync(self._read_schedule)
         if remote := sorted(bot.name for bot in self.roster.values() if bot.remote):
