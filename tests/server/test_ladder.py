@@ -31,8 +31,8 @@ class Host:
 
     def __init__(self, file, store, port, nursery):
         league, self._tokens = read_league_file(file), Tokens(file)
-        self.daemon = Daemon(bots=league.bots, terms=league.terms, tokens=self._tokens)
-        self.run, self.records = Run(league, store, self.daemon.lobby), []
+        self.daemon = Daemon(terms=league.terms, tokens=self._tokens)
+        self.run, self.records = Run(league, store, self.daemon.lobby, self.daemon.roster), []
         self.run.announce = self.records.append
         self.done, self.port, self._nursery = trio.Event(), port, nursery
 
