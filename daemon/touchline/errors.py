@@ -1,8 +1,25 @@
 """Whose fault it is. Only a bot's fault decides a game."""
 
+from collections.abc import Sequence
+from typing import Self
+
 
 class TouchlineError(Exception):
     """A foreseen way to fail, with a message that a person can act on."""
+
+    _lines: Sequence[str] = ()
+
+    @classmethod
+    def of_lines(cls, lines: Sequence[str]) -> Self:
+        """An error that lists several causes, a line each."""
+        error = cls("; ".join(lines))
+        error._lines = lines
+        return error
+
+    @property
+    def lines(self) -> list[str]:
+        """The message. A line end inside a bot's text does not begin a new line of it."""
+        return list(self._lines or [str(self)])
 
 
 class UserError(TouchlineError):

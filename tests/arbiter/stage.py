@@ -62,7 +62,7 @@ async def play_pair(first, second=None, **terms):
 
 async def check(bot, game=SHORT, **terms):
     async with open_pool() as pool:
-        return await check_bot(bot, Terms(game, **terms), pool)
+        return (await check_bot(bot, Terms(game, **terms), pool)).commands
 
 
 def verdict(record):

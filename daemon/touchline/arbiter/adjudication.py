@@ -17,7 +17,9 @@ class Adjudicator:
         self._play_out = play_out
         self._streaks: dict[Participant, tuple[Participant | None, int]] = {}
 
-    def hear(self, decision: Decision, mover: Participant, rival: Participant) -> Participant | None:
+    def hear(
+        self, decision: Decision, mover: Participant, rival: Participant
+    ) -> Participant | None:
         """Returns the winner, if the game is to end now."""
         if self.called or decision.by_default:
             return None

@@ -50,7 +50,7 @@ class Checked(Struct, frozen=True):
     """The values that the user gave, each in its option's type."""
 
 
-async def examine_bot(bot: Entrant, terms: Terms, pool: Pool) -> Checked:
+async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> Checked:
     """Start a bot, and try its options and its set-up. Raises UserError."""
     try:
         player = await pool.lease(bot, terms.startup)
@@ -61,10 +61,6 @@ async def examine_bot(bot: Entrant, terms: Terms, pool: Pool) -> Checked:
     finally:
         pool.release(player)
     return Checked(player.commands, player.version, player.options, player.given_options())
-
-
-async def check_bot(bot: Entrant, terms: Terms, pool: Pool) -> frozenset[str]:
-    return (await examine_bot(bot, terms, pool)).commands
 
 
 async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Played:
@@ -83,7 +79,8 @@ async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Pla
             (spec.second, derive_seed(spec.seed, False)),
         )
     )
-    adjudicator = terms.adjudication and Adjudicator(terms.adjudication, play_out=spec.play_out)
+    rule = terms.adjudication
+    adjudicator = Adjudicator(rule, play_out=spec.play_out) if rule else None
 
     def emit_all_but_the_end(event: Event) -> None:
         if emit and not isinstance(event, Ended):

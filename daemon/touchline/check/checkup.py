@@ -14,7 +14,6 @@ from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.players.player import Player, require
 from touchline.players.pool import open_link
-from touchline.players.timekeeper import timekeeper
 
 from . import mistakes, scenarios
 from .mistakes import Caught, Mistake
@@ -186,7 +185,7 @@ class _Checkup:
         assert probe
         probe.patience = self._patience
         try:
-            await probe.exchange([("quit",)], timekeeper().now() + STARTUP, STARTUP)
+            await probe.exchange([("quit",)], STARTUP)
             remark = ""
         except Caught as caught:
             if caught.mistake is not mistakes.CRASH:

@@ -10,7 +10,9 @@ import trio
 
 from touchline.errors import BotFault
 from touchline.nurseries import background
-from touchline.players.link import Link, as_text
+from touchline.players.conversation import as_text
+from touchline.players.link import Link
+from touchline.players.starvation import Starvation
 from touchline.players.transcript import Transcript
 from touchline.processes.usage import MEASURABLE
 from touchline.store.record import STDERR_MARK
@@ -63,30 +65,38 @@ class Probe(Link):
 
     def __init__(self, link: Link, tail: Tail, *, msgpack: bool, patience: float) -> None:
         super().__init__(link.name, link.channel, msgpack=msgpack, process=link.process)
-        self.transcript = self._tail = tail
+        self.conversation.transcript = self._tail = tail
         self.patience = patience
         """Seconds that a bot which owes a reply may be idle."""
         self._msgpack = msgpack
         self._listing: Reply | None = None
 
     async def exchange(
-        self, calls: list[Call], deadline: float, allowance: float, *, lenient: bool = False
+        self,
+        calls: list[Call],
+        allowance: float,
+        *,
+        margin: float = 0.0,
+        optional: int = 0,
+        starvation: Starvation | None = None,
     ) -> list[Reply]:
         replies = fault = None
         async with background() as nursery:
             nursery.start_soon(self._cancel_when_idle, nursery.cancel_scope)
             try:
-                replies = await super().exchange(calls, deadline, allowance, lenient=True)
+                replies = await super().exchange(
+                    calls, allowance, margin=margin, optional=len(calls), starvation=starvation
+                )
             except BotFault as error:
                 fault = error
-        heard = self._replies if replies is None else replies
-        for call, reply in zip(calls, heard, strict=False):
+        heard = self.conversation.replies if replies is None else replies
+        for index, (call, reply) in enumerate(zip(calls, heard, strict=False)):
             self._inspect(call, reply)
-            if not (reply.ok or lenient):
+            if not reply.ok and index < len(calls) - optional:
                 raise Refused(call, reply)
         if replies is None:
             raise await self._diagnose(calls, fault)
-        if self._replies:
+        if self.conversation.replies:
             raise Caught(mistakes.EXTRA_REPLY, "It wrote more replies than it got requests.")
         self._listing = self._listing or replies[0]
         return replies
@@ -115,22 +125,24 @@ class Probe(Link):
 
     async def _diagnose(self, calls: list[Call], fault: BotFault | None) -> Caught:
         """Why an exchange was not completed. With no fault, the bot went idle."""
-        owed = calls[min(len(self._replies), len(calls) - 1)]
-        unfinished = self._asker.unfinished
+        owed = calls[min(len(self.conversation.replies), len(calls) - 1)]
+        unfinished = self.conversation.unfinished
         if unfinished:
             self._tail.note(self.name, ">", unfinished)
-        if self._garbled:
+        if garbled := self.conversation.error:
             # To msgpack, each character of text is a small number.
-            is_text = re.search(r"not \d+$", self._garbled)
-            if is_text or self._noise:
-                return Caught(mistakes.LOGGING, f"Stray text broke the protocol: {self._garbled}.")
-            return Caught(mistakes.GARBLED, f"It broke the protocol: {self._garbled}.")
+            is_text = re.search(r"not \d+$", str(garbled))
+            if is_text or self.conversation.noise:
+                return Caught(mistakes.LOGGING, f"Stray text broke the protocol: {garbled}.")
+            return Caught(mistakes.GARBLED, f"It broke the protocol: {garbled}.")
         if fault and fault.reason != "time":
             mistake = mistakes.CRASH if fault.reason == "crash" else mistakes.EXTRA_REPLY
             return Caught(mistake, f"{str(fault).partition(STDERR_MARK)[0]}.", owed)
         if unfinished.startswith(("=", "?")):
             return Caught(mistakes.NO_EMPTY_LINE, "It began a reply, and never ended it.")
-        if self._noise and any(re.match(r"~ [^=]+=( \S|$)", line) for line in self._tail.lines):
+        if self.conversation.noise and any(
+            re.match(r"~ [^=]+=( \S|$)", line) for line in self._tail.lines
+        ):
             return Caught(mistakes.LOGGING, "A log without a newline hid the = of a reply.")
         if fault and owed[0] == "genmove":
             return Caught(mistakes.LATE, f"{str(fault).partition(';')[0]}.")
@@ -140,12 +152,16 @@ class Probe(Link):
 
     async def _coax(self, owed: str, asked: int) -> Caught:
         """Tell the kinds of silence apart, by what it takes to end one."""
-        self.transcript = None
-        held, stray, self._noise = len(self._replies), self._noise, ""
+        self.conversation.transcript = None
+        held, stray, self.conversation.noise = (
+            len(self.conversation.replies),
+            self.conversation.noise,
+            "",
+        )
         unmarked = Caught(mistakes.NO_MARK, "It wrote a line that is no reply, and then waited.")
         nudged = self._time.now()
-        if await self._answers_after(lambda: self._write(self._asker.ask(_NUDGE))):
-            if self._replies[held : held + 1] != [self._listing]:
+        if await self._answers_after(lambda: self._write(self.conversation.ask(_NUDGE))):
+            if self.conversation.replies[held : held + 1] != [self._listing]:
                 # A push works at once, and a bot that never flushes lets out just a bufferful.
                 by_itself = owed == "list_commands" or self._time.now() - nudged > _GLANCE
                 if by_itself and not 0 < await self._count_nudge_replies(asked) < len(_NUDGE):
@@ -157,29 +173,33 @@ class Probe(Link):
             if stray:
                 return unmarked
             return Caught(mistakes.NO_REPLY, "It answered later requests, but left one out.")
-        if stray and self._noise:
+        if stray and self.conversation.noise:
             return unmarked
         if self.process and await self._answers_after(self._close_stdin):
             return Caught(mistakes.READS_TO_THE_END, "It replied only once its stdin was closed.")
         return Caught(mistakes.SILENCE, f"It never answered {owed}.")
 
     async def _answers_after(self, prod: Callable[[], object]) -> bool:
-        held = len(self._replies)
+        held = len(self.conversation.replies)
         prod()
         with trio.move_on_after(_NUDGE_SECONDS):
-            while not (self._garbled or self._hung_up):
+            while not self.conversation.error:
                 with suppress(trio.ClosedResourceError):
                     await trio.lowlevel.wait_readable(self.channel.source)
-                self._look()
-                if len(self._replies) > held or self._asker.unfinished.startswith("="):
+                if (data := self.channel.read()) == b"":
+                    break
+                self.conversation.receive(data or b"")
+                if len(self.conversation.replies) > held or self.conversation.unfinished.startswith(
+                    "="
+                ):
                     return True
         return False
 
     async def _count_nudge_replies(self, asked: int) -> int:
-        while len(self._replies) < asked + len(_NUDGE):
+        while len(self.conversation.replies) < asked + len(_NUDGE):
             if not await self._answers_after(lambda: None):
                 break
-        return len(self._replies) - asked
+        return len(self.conversation.replies) - asked
 
     def _close_stdin(self) -> None:
         # The descriptor stays open, since the channel will close it.

@@ -3,7 +3,7 @@
 from touchline.arbiter.spec import MARGIN
 from touchline.games import Game, IllegalMove, MalformedMove
 from touchline.players.clock import Clock, TimeControl
-from touchline.players.link import as_text
+from touchline.players.conversation import as_text
 from touchline.players.player import Player
 from touchline.players.timekeeper import timekeeper
 from touchline_protocol.messages import Call
@@ -64,9 +64,8 @@ class ScenarioRunner:
                 clock.end_turn()
 
     async def _ask(self, calls: list[Call], allowance: float) -> str:
-        deadline = timekeeper().now() + allowance + MARGIN
         try:
-            replies = await self._player.link.exchange(calls, deadline, allowance)
+            replies = await self._player.link.exchange(calls, allowance, margin=MARGIN)
         except Caught as caught:
             if caught.call[0] != "play":
                 raise

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.play import Checked, examine_bot
+from touchline.arbiter.play import Checked, check_bot
 from touchline.errors import UserError
 from touchline.games import new_game
 from touchline.nurseries import together
@@ -145,4 +145,4 @@ async def built_alone(bot: Entrant, league: League) -> AsyncIterator[Entrant]:
 
 async def examine_alone(bot: Entrant, league: League) -> Checked:
     async with built_alone(bot, league) as built, open_pool() as pool:
-        return await examine_bot(built, league.terms, pool)
+        return await check_bot(built, league.terms, pool)

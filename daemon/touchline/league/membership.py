@@ -71,7 +71,7 @@ class Membership:
         """A remote bot tells its version when it calls in."""
         for name in self._lobby.present() if self._lobby else ():
             if self._lobby and name in self.roster and name not in self.attendance.playing:
-                self._take_version(name, self._lobby.version(name))
+                self._take_version(name, self._lobby.player(name).version)
 
     def hear_version(self, name: str, version: str | None) -> None:
         """A local bot that was started again may be another. A game of the old one is no news."""

@@ -68,9 +68,8 @@ class Lobby:
     def is_present(self, name: str) -> bool:
         return name in self._players and not self._players[name].link.channel.closed
 
-    def version(self, name: str) -> str | None:
-        """What a bot says that it is; None if it is not present."""
-        return self._players[name].version if self.is_present(name) else None
+    def present(self) -> list[str]:
+        return list(filter(self.is_present, self._players))
 
     def is_free(self, name: str) -> bool:
         player = self._players.get(name)

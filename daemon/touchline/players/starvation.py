@@ -33,7 +33,7 @@ class Starvation:
             self._baseline = self._snapshot()
             return allowed
         self._baseline = None  # A quick move is over before it is worth a look.
-        return BEAT if BEAT < allowed else allowed
+        return BEAT if allowed > BEAT else allowed
 
     def extend(self, elapsed: float) -> float:
         """How long the turn may last, as far as can be told before its reply."""

@@ -185,4 +185,4 @@ def _use_one_thread() -> None:
     """OpenBLAS's threads would take cores from the bots, and stall while the bots have them all."""
     from threadpoolctl import threadpool_limits
 
-    threadpool_limits(1, "blas")
+    threadpool_limits(1, "blas")  # type: ignore[no-untyped-call]

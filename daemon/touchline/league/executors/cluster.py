@@ -18,7 +18,7 @@ import trio
 
 from touchline import __version__
 from touchline.arbiter.events import Emit
-from touchline.arbiter.play import Played
+from touchline.arbiter.play import Checked, Played
 from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import Aborted, Absent, RefereeError, TouchlineError, UserError
 from touchline.log import logger
@@ -27,7 +27,6 @@ from touchline.players.entrant import Entrant
 from touchline_protocol.messages import shorten
 
 from . import cluster_worker
-from .local import Checked
 
 LOOK_EVERY = 1.0
 SILENT_LOOKS = 15

@@ -12,7 +12,7 @@ from typing import Any
 
 import trio
 
-from touchline.arbiter.play import Played
+from touchline.arbiter.play import Checked, Played
 from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import Aborted, TouchlineError, UserError
 from touchline.nurseries import background
@@ -21,7 +21,7 @@ from touchline.players.pool import Pool, open_pool
 from touchline.processes.child import override_environment
 from touchline.processes.failures import CannotStart, NoSandbox
 
-from .local import Checked, LocalExecutor, pinned
+from .local import LocalExecutor, pinned
 
 _LOOK_EVERY = 0.5
 _IDLE_SECONDS = 3.0  # A referee that was killed cannot say that it has finished.

@@ -7,14 +7,12 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from touchline.arbiter.events import Emit
-from touchline.arbiter.play import Played, check_bot, play_game
+from touchline.arbiter.play import Checked, Played, check_bot, play_game
 from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import BotFault, UserError
 from touchline.players.entrant import Entrant
 from touchline.players.pool import Pool
 from touchline.processes.cores import claim_cores
-
-Checked = frozenset[str]
 
 
 class Executor(Protocol):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from touchline.arbiter.events import Emit
-from touchline.arbiter.play import Played
+from touchline.arbiter.play import Checked, Played
 from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import Aborted, UserError
 from touchline.players.entrant import Entrant
@@ -15,7 +15,7 @@ from touchline.players.pool import open_pool
 from touchline.processes.cores import CAN_PIN, usable_cores
 from touchline.processes.usage import DESCRIPTORS_A_BOT, reserve_descriptors
 
-from .local import Checked, Executor, LocalExecutor, idle_bots, pinned
+from .local import Executor, LocalExecutor, idle_bots, pinned
 from .workers import Workers, open_workers
 
 if TYPE_CHECKING:

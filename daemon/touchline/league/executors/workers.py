@@ -10,7 +10,7 @@ from typing import Any
 import trio
 
 from touchline.arbiter.events import Emit, Event
-from touchline.arbiter.play import Played
+from touchline.arbiter.play import Checked, Played
 from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import Aborted, RefereeError, TouchlineError
 from touchline.log import logger
@@ -22,7 +22,6 @@ from touchline.processes.process import Process
 from touchline.processes.program import Program
 
 from . import worker as worker_program
-from .local import Checked
 from .message_pipe import MessagePipe
 
 SILENT_BEATS = 10

@@ -31,7 +31,9 @@ class Source(NamedTuple):
 
     def tokens(self, store: Store) -> Path | None:
         """The file of the tokens' hashes, if there is one. A backup has its own beside it."""
-        owners = [self.league_file] if self.league_file else [self.db, store.description().file]
+        owners: list[Path | str] = (
+            [self.league_file] if self.league_file else [self.db, store.description().file]
+        )
         found = (Path(owner).with_suffix(".tokens") for owner in owners if owner)
         return next((path for path in found if os.path.isfile(path)), None)  # noqa: PTH113
 
