@@ -4,9 +4,9 @@ from itertools import pairwise, permutations
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from touchline.league.formats.pairing import gauntlet, round_robin
 
 from tests.benchmarks.simulations import DECISIVE, DRAWISH, league_coverage
+from touchline.league.formats.fixed import RoundRobin, gauntlet
 from touchline.stats.elo import estimate, expected_score
 from touchline.stats.ratings import Ratings, fit
 
@@ -134,7 +134,7 @@ def test_any_results_give_finite_ratings_with_some_doubt(results):
 
 @pytest.mark.parametrize(
     ("game", "schedule", "rounds", "anchored"),
-    [(DECISIVE, round_robin, 4, False), (DRAWISH, gauntlet, 25, True)],
+    [(DECISIVE, RoundRobin, 4, False), (DRAWISH, gauntlet, 25, True)],
 )
 def test_intervals_cover_the_truth(game, schedule, rounds, anchored):
     covered, _ = league_coverage(game, schedule, 10, 400, rounds, runs=250, anchored=anchored)

@@ -70,11 +70,11 @@ def test_a_damaged_database_is_reported(tmp_path, start):
 
 
 @pytest.mark.parametrize(
-    ("sound", "damaged"), [(b"CREATE TABLE games", b"CREATE \xffABLE games"), (b"seed1", b"seed?")]
+    ("sound", "damaged"),
+    [(b"CREATE TABLE games", b"CREATE \xffABLE games"), (b'"seed":1', b'"seed":?')],
 )
 async def test_damage_that_sqlite_does_not_name_is_reported(tmp_path, sound, damaged):
     await play(path := write_league(tmp_path, "a b"))
-    path.write_text(path.read_text().replace("seed = 1", ""))
     db = path.with_suffix(".db")
     db.write_bytes(db.read_bytes().replace(sound, damaged))
     with pytest.raises(RefereeError, match=r"league\.db is damaged"):
