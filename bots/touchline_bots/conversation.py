@@ -190,6 +190,12 @@ class Conversation:
     def legal_moves(self) -> list[str]:
         return self._game.legal_moves()
 
+    @commands.add("final_score")
+    def final_score(self) -> str:
+        if not self._game.outcome:
+            raise Failure("cannot score", "the game is not over")
+        return self._game.outcome.result
+
     @commands.add("showboard")
     def showboard(self) -> str:
         return self._game.showboard()
@@ -211,5 +217,5 @@ def _lend(game: Game, function: Callable[[Any], object]) -> object:
 
         raise Failure("bot failed", report(error)) from None
     finally:
-        while len(game.history) > played:
+        while len(game.history) > played or game.outcome:  # An adjudication is not in the history.
             game.undo()

@@ -263,6 +263,17 @@ def test_a_controller_can_ask_without_playing_and_take_back(script):
     assert replies[3].startswith("? cannot undo")
 
 
+def test_the_final_score_waits_for_the_end(script):
+    early, _, final = ask(script(), "final_score", "play b resign", "final_score")
+    assert early.startswith("? cannot score")
+    assert final == "= W+R"
+
+
+def test_an_adjudication_that_a_function_tries_is_undone(script):
+    path = script('bot.move(lambda game: game.end_by_count() or "e5")')
+    assert ask(path, "genmove b", "play w d4") == ["= e5", "="]
+
+
 def test_a_listening_bot_plays_itself_in_both_formats(script):
     with running(script(), "--listen=0", program=sys.executable) as bot:
         address = f"tcp://127.0.0.1:{bot.port()}"
