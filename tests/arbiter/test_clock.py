@@ -87,6 +87,7 @@ def test_without_a_clock_a_move_has_a_minute():
 @pytest.fixture
 async def wire():
     """A link, and the end of its pipe that the bot would write to."""
+    timekeeper().stopwatch = None  # It keeps real time.
     (replies, stdout), (stdin, requests) = os.pipe(), os.pipe()
     link = Link("ann", PipeChannel(replies, requests), msgpack=False)
     yield link, stdout
@@ -97,9 +98,8 @@ async def wire():
 
 async def ask(link, seconds):
     """The answer to `genmove`, and the time charged for it."""
-    started = timekeeper().now()
-    (reply,) = await link.exchange([("genmove", "black")], started + seconds, seconds)
-    return reply.value, link.arrived - started
+    (reply,) = await link.exchange([("genmove", "black")], seconds)
+    return reply.value, link.arrived - link.sent
 
 
 async def test_output_does_not_extend_the_deadline(wire, nursery, autojump_clock):

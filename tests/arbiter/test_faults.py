@@ -20,7 +20,6 @@ from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import BotFault
 from touchline.nurseries import background
 from touchline.players.pool import open_link, open_pool
-from touchline.players.timekeeper import timekeeper
 
 
 @pytest.mark.parametrize("trick", ["genmove hang", "genmove chatter", "genmove signal 19"])
@@ -179,8 +178,8 @@ async def exchange(bot, calls, seconds):
     async with background() as nursery:
         link = await open_link(bot, 30, nursery)
         try:
-            await link.exchange([("name",)], timekeeper().now() + 30, 30)
-            return await link.exchange(calls, timekeeper().now() + seconds, seconds)
+            await link.exchange([("name",)], 30)
+            return await link.exchange(calls, seconds)
         finally:
             link.close()
 

@@ -5,6 +5,7 @@ import re
 import resource
 import signal
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -140,6 +141,12 @@ def test_a_signal_leaves_no_process(tmp_path, number, jobs):
         wait_for(lambda: not processes_in(tmp_path), "the last process to go")
 
 
+def signal_all(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):  # A helper that was on its way out.
+            os.kill(pid, number)
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_referee_that_is_paused_flags_nobody(tmp_path, jobs):
     """The bots' whole allowance passes in the pause, in which their replies arrive."""
@@ -150,13 +157,11 @@ def test_a_referee_that_is_paused_flags_nobody(tmp_path, jobs):
         wait_for(asked.exists)
         paused = [pid for pid, argv in processes_in(tmp_path).items() if "puppet" not in argv]
         try:
-            for pid in paused:
-                os.kill(pid, signal.SIGSTOP)
+            signal_all(paused, signal.SIGSTOP)
             go.touch()
             time.sleep(2.2)
         finally:
-            for pid in paused:
-                os.kill(pid, signal.SIGCONT)
+            signal_all(paused, signal.SIGCONT)
         assert referee.wait() == 0
         records = json_lines(referee.stdout)
     assert [record["reason"] for record in records] == ["limit"] * jobs

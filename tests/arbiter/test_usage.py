@@ -6,7 +6,6 @@ from tests.arbiter.stage import BLIND, FOR_EVER, play, play_pairings, puppet, ve
 from touchline.errors import BotFault
 from touchline.nurseries import background
 from touchline.players.pool import open_link
-from touchline.players.timekeeper import timekeeper
 
 
 @pytest.mark.parametrize(
@@ -23,12 +22,12 @@ async def test_a_cap_is_enforced_on_a_bot_that_needs_no_set_up():
     ann = puppet("ann", BLIND, "after-genmove hog 80", memory_mb=50)
     async with background() as nursery:
         link = await open_link(ann, 30, nursery)
-        await link.exchange([("name",)], timekeeper().now() + 30, 30)
+        await link.exchange([("name",)], 30)
         link.channel.write(b"genmove black\n")
         await link.process.ended.wait()
         link.channel.read()
         with pytest.raises(BotFault, match="past its cap"):
-            await link.exchange([], timekeeper().now() + 30, 30)
+            await link.exchange([], 30)
         link.close()
 
 

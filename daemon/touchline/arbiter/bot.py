@@ -47,6 +47,8 @@ class BotParticipant(Participant):
         self.usage = Usage()
         self.warning = ""
         """The first thing that it did wrong without forfeiting."""
+        self.is_unstarted = False
+        """Whether it failed before its handshake was complete."""
         self._bot = bot
         self._terms = terms
         self._pool = pool
@@ -153,7 +155,11 @@ class BotParticipant(Participant):
         )
 
     async def _lease(self, game: Game) -> Player:
-        player = await self._pool.lease(self._bot, self._terms.startup, self._transcript)
+        try:
+            player = await self._pool.lease(self._bot, self._terms.startup, self._transcript)
+        except BotFault:
+            self.is_unstarted = True
+            raise
         self.player, self.version, self.fault, self._is_seated = player, player.version, None, True
         if process := player.link.process:
             player.link.on_death = self._hear_death

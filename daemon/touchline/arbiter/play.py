@@ -33,6 +33,8 @@ class Played(Struct, frozen=True):
     status: Status | None = None
     warnings: dict[str, str] = {}
     """By bot: something that it did wrong without forfeiting."""
+    unstarted: str | None = None
+    """The bot that forfeited before its handshake was complete."""
 
     @property
     def ended(self) -> Ended:
@@ -109,7 +111,8 @@ async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Pla
         margin=_blacks_lead(game.outcome),
     )
     warnings = {bot.name: bot.warning for bot in (first, second) if bot.warning}
-    return Played(record, usage, notes, referee.status(), warnings)
+    unstarted = next((bot.name for bot in (first, second) if bot.is_unstarted), None)
+    return Played(record, usage, notes, referee.status(), warnings, unstarted)
 
 
 def _blacks_lead(outcome: Outcome | None) -> float | None:

@@ -3,7 +3,7 @@
 from touchline.arbiter.spec import MARGIN
 from touchline.games import Game, IllegalMove, MalformedMove
 from touchline.players.clock import Clock, TimeControl
-from touchline.players.conversation import as_text
+from touchline.players.conversation import Stage, as_text
 from touchline.players.player import Player
 from touchline.players.timekeeper import timekeeper
 from touchline_protocol.messages import Call
@@ -64,8 +64,10 @@ class ScenarioRunner:
                 clock.end_turn()
 
     async def _ask(self, calls: list[Call], allowance: float) -> str:
+        link, optional = self._player.link, int(calls[-1] == ("move_info",))
+        link.conversation.stage = Stage.PLAYING
         try:
-            replies = await self._player.link.exchange(calls, allowance, margin=MARGIN)
+            replies = await link.exchange(calls, allowance, margin=MARGIN, optional=optional)
         except Caught as caught:
             if caught.call[0] != "play":
                 raise
@@ -74,7 +76,7 @@ class ScenarioRunner:
             if isinstance(caught, Refused):
                 raise Caught(mistakes.DRIFT, caught.evidence) from None
             raise
-        return as_text(replies[-1]).strip()
+        return as_text(replies[-1 - optional]).strip()
 
     def _judge(self, answer: str) -> None:
         game = self._game

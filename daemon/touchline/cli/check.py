@@ -9,7 +9,7 @@ import click
 
 from touchline.check.checkup import Finding, check_up
 from touchline.games import GAMES
-from touchline.league.config.settings import seconds
+from touchline.league.config.values import seconds
 from touchline.players.entrant import Entrant
 from touchline_protocol.messages import printable
 
