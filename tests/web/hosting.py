@@ -16,11 +16,16 @@ from urllib.parse import urlencode
 
 import trio
 
+from touchline.arbiter.events import Decision, Ended, Moved, Started, Status
 from touchline.games import new_game
-from touchline.store.record import Record
+from touchline.players.clock import Reading
+from touchline.store.description import Description, Member
+from touchline.store.record import MoveInfo, Record
 from touchline.web import serve_page
 
 PATIENCE = 30
+CLOCKS = (Reading(600.0), Reading(500.0))
+STARTED = "2027-01-05T10:00:00Z"
 
 
 class Answer(NamedTuple):
@@ -51,7 +56,7 @@ class Visitor:
 
     @contextmanager
     def feed(self, path):
-        """The events of a feed, as an iterator."""
+        """The events of a feed, as an iterator that stops at the feed's end."""
         with self.connection() as connection:
             connection.request("GET", path)
             with connection.getresponse() as response:
@@ -89,8 +94,33 @@ class Host(Visitor):
     def emit(self, event):
         trio.from_thread.run_sync(self.site.emit, event, trio_token=self._token)
 
-    def archive(self, record):
-        trio.from_thread.run(self.site.archive, record, trio_token=self._token)
+    def finish(self):
+        trio.from_thread.run(self.site.finish, trio_token=self._token)
+
+
+class Broadcast:
+    """Plays a game by hand, and tells a host's site of it as the referee would."""
+
+    def __init__(
+        self, host, id, game, first="alpha", second="beta", clocks=CLOCKS, started=STARTED
+    ):
+        self.host, self.id, self.clocks = host, id, clocks
+        self.game = new_game(game)
+        description, status = self.game.description, Status.of(self.game, clocks)
+        host.emit(Started(id, description, first, second, [], status=status, started=started))
+
+    def play(self, move, **info):
+        decision = Decision(self.game.to_move, move, 0.1, MoveInfo(**info) if info else None)
+        self.game.play(move)
+        self.host.emit(Moved(self.id, decision=decision, status=Status.of(self.game, self.clocks)))
+
+    def end(self, result, reason):
+        self.host.emit(Ended(self.id, result, reason, Status.of(self.game, self.clocks)))
+
+
+def describe(store, *names, **terms):
+    store.describe(Description(**{"title": "Spring", "game": "edaraz size=3"} | terms))
+    store.put_members([Member(name=name) for name in names], whole=True)
 
 
 @contextmanager
@@ -145,7 +175,8 @@ def record(id, black, white, game="edaraz size=3", moves=("c3", "b2", "resign"),
     result, reason = played.outcome or (fields.pop("result"), fields.pop("reason"))
     return Record(
         id=id,
-        started="2027-01-05T10:00:00Z",
+        round=(id + 1) // 2,
+        started=STARTED,
         game=played.description,
         first=black,
         second=white,

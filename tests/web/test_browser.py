@@ -67,7 +67,7 @@ def test_watch_a_game_and_then_step_through_it(page, phone, tmp_path):
         go.touch()
         expect(page.locator(".stone")).to_have_count(4)
         end.touch()
-        expect(page.locator(".outcome")).to_contain_text("W+F illegal move")
+        expect(page.locator(".outcome")).to_contain_text("beta won: alpha made an illegal move")
 
         page.get_by_role("link", name="Replay").click()
         expect(page.locator(".seat").first).to_contain_text("version <b>1</b>")

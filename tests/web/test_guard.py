@@ -10,7 +10,7 @@ from touchline.web.guard import Guard
 @pytest.fixture
 def host(store):
     store.add(record(1, "a", "b"))
-    with Host(Site("Guarded", store), hosts=["Ladder.example"]) as host:
+    with Host(Site(store), hosts=["Ladder.example"]) as host:
         yield host
 
 

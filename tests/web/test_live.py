@@ -6,20 +6,23 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 import trio
 
-from tests.web.hosting import Host, eventually, record, text_of
-from touchline.arbiter.events import Ended, Moved, Started
-from touchline.games import Edaraz, new_game
+from tests.web.hosting import Broadcast, Host, eventually, record, text_of
+from touchline.games import Edaraz
 from touchline.web import Site, feeds, serving
 from touchline.web.throttle import Lane, Shared
 
-CLOCKS = (600.0, 500.0)
+LARGEST = "edaraz size=13 pie=on"
 
 
 @pytest.fixture
 def host(store):
-    with Host(Site("Live", store)) as host:
-        host.emit(Started(1, "edaraz size=13 pie=on", "alpha", "beta", [], CLOCKS))
+    with Host(Site(store)) as host:
         yield host
+
+
+@pytest.fixture
+def live(host):
+    return Broadcast(host, 1, LARGEST)
 
 
 def until(events, text):
@@ -41,33 +44,33 @@ def stalled_viewer(host):
         yield
 
 
-def test_a_viewer_follows_a_game_through_the_pie_to_its_end(host):
+def test_a_viewer_follows_a_game_through_the_pie_to_its_end(host, live):
     with host.feed("/games/1/events") as events:
         until(events, "alpha first, to move")
-        for move in ("first komi:3", "second side:black"):
-            host.emit(Moved(1, move, CLOCKS))
+        for move in ("komi:3", "side:black"):
+            live.play(move)
         html = until(events, "beta black, to move")
         running, resting = re.findall(r'data-left="([\d.]+)"( data-running)?', html)
         assert float(running[0]) <= 500 and running[1]
         assert resting == ("600.0", "")
-        host.emit(Ended(1, "W+T", "time"))
-        assert "data-running" not in until(events, "W+T out of time Replay")
+        live.end("W+T", "time")
+        assert "data-running" not in until(events, "alpha won: beta ran out of time W+T Replay")
 
 
-def test_the_front_page_follows_games_and_standings(host, store):
+def test_the_front_page_follows_games_and_standings(host, live, store):
     with host.feed("/events") as events:
         until(events, "In progress 1 game #1 turn 0 alpha beta")
         store.add(record(1, "alpha", "beta"))
-        host.emit(Ended(1, "W+R", "resign"))
+        live.end("W+R", "resign")
         until(events, "Standings 1 game")
-    assert "data-replay" in host.get("/games/1").text
+    assert "Download record" in host.get("/games/1").text
 
 
-def test_a_position_is_drawn_once_for_all_viewers_and_never_for_none(host, monkeypatch):
+def test_a_position_is_drawn_once_for_all_viewers_and_never_for_none(host, live, monkeypatch):
     drawn, svg = [], Edaraz.svg
     monkeypatch.setattr(Edaraz, "svg", lambda game: drawn.append(len(game.history)) or svg(game))
-    host.emit(Moved(1, "first komi:3", CLOCKS))
-    host.emit(Moved(1, "second side:black", CLOCKS))
+    live.play("komi:3")
+    live.play("side:black")
     with ExitStack() as stack:
         for events in [stack.enter_context(host.feed("/games/1/events")) for _ in range(20)]:
             until(events, "black, to move")
@@ -82,15 +85,13 @@ def test_viewers_are_capped_and_one_who_leaves_makes_room(host, monkeypatch):
     eventually(lambda: viewers_are_admitted(host))
 
 
-def test_a_viewer_who_stops_reading_is_dropped(host, monkeypatch):
+def test_a_viewer_who_stops_reading_is_dropped(host, live, monkeypatch):
     monkeypatch.setattr(feeds, "MOST_VIEWERS", 1)
     monkeypatch.setattr(serving, "STALL_SECONDS", 0.5)
-    game = new_game("edaraz size=13 pie=on")
 
     def dropped():
-        if not game.outcome:
-            game.play(game.legal_moves()[0])
-            host.emit(Moved(1, game.history[-1], CLOCKS))
+        if not live.game.outcome:
+            live.play(live.game.legal_moves()[0])
         with suppress(ConnectionError):  # on a busy machine, this request can stall too
             return viewers_are_admitted(host)
 
@@ -99,12 +100,12 @@ def test_a_viewer_who_stops_reading_is_dropped(host, monkeypatch):
 
 
 def test_a_stalled_viewer_holds_up_neither_others_nor_a_silent_stop(store, caplog, capfd):
-    with ExitStack() as viewers, Host(Site("Live", store)) as host:
-        host.emit(Started(1, "edaraz size=13 pie=on", "alpha", "beta", [], CLOCKS))
+    with ExitStack() as viewers, Host(Site(store)) as host:
+        live = Broadcast(host, 1, LARGEST)
         viewers.enter_context(stalled_viewer(host))
         events = viewers.enter_context(host.feed("/games/1/events"))
-        for move in ("first komi:0", "second side:white", "black c3", "white d4"):
-            host.emit(Moved(1, move, CLOCKS))
+        for move in ("komi:0", "side:white", "c3", "d4"):
+            live.play(move)
             until(events, move)
     assert (caplog.text, *capfd.readouterr()) == ("", "", "")
 
@@ -128,9 +129,9 @@ async def test_a_shared_value_is_made_once_and_then_rests(autojump_clock):
 
 async def test_a_lane_rests_once_it_has_used_its_share(monkeypatch):
     rests, cpu = [], iter([0, 10, 10, 10])
-    monkeypatch.setattr(time, "sleep", rests.append)
     monkeypatch.setattr(time, "thread_time", lambda: next(cpu))
     monkeypatch.setattr(time, "monotonic", lambda: 100)
     lane = Lane(share=0.25)
+    monkeypatch.setattr(lane._unpaced, "wait", rests.append)
     assert [await lane.run(str, 1), await lane.run(str, 2)] == ["1", "2"]
     assert rests == [0, 10 / 0.25 - 2]

@@ -3,14 +3,12 @@ import re
 import pytest
 
 from tests.games.toy import Toy
-from tests.web.hosting import Host, eventually, record, text_of
-from touchline.arbiter.events import Ended
+from tests.web.hosting import Host, describe, eventually, record, text_of
 from touchline.games import GAMES, new_game
-from touchline.league.standings import tally
-from touchline.stats.sprt import Sprt, Trial
+from touchline.league.reports.report import report_of
 from touchline.store.record import STDERR_MARK, Record
-from touchline.web import Site, site
-from touchline.web.standings_cache import StandingsCache
+from touchline.web import Site
+from touchline.web.rating_history import RatingHistory
 
 BLACK_WINS = ("c3", "resign")
 CRASH = {"moves": ["c3"], "result": "B+F", "reason": "crash"}
@@ -19,18 +17,19 @@ CRASH = {"moves": ["c3"], "result": "B+F", "reason": "crash"}
 @pytest.fixture
 def league(store):
     """Alpha beats beta three times to one, and beta crashes against gamma."""
+    describe(store, "alpha", "beta", "gamma", "idle", anchor=("beta", 1500))
     store.add(record(1, "alpha", "beta", moves=BLACK_WINS))
     store.add(record(2, "beta", "alpha"))
     store.add(record(3, "alpha", "beta"))
     store.add(record(4, "beta", "alpha"))
     store.add(record(5, "gamma", "beta", **CRASH, detail=f"beta exited{STDERR_MARK}a secret"))
-    with Host(Site("Spring", store, ["alpha", "beta", "gamma", "idle"], ("beta", 1500))) as host:
+    with Host(Site(store)) as host:
         yield host
 
 
 def test_the_server_renders_the_standings_with_their_intervals(league, store):
     html = league.get("/").text
-    rows = tally(store).standings(("beta", 1500)).rows
+    rows = [row for row in report_of(store).rows if row.games]
     alpha = next(row for row in rows if row.name == "alpha")
     assert f"alpha {alpha.elo:.0f} ±{alpha.elo_err95:.0f} 4 3–0–1 0" in text_of(html)
     assert "beta 1500 ±0 5 1–0–4 1" in text_of(html)
@@ -60,23 +59,23 @@ def test_a_bot_has_its_rating_its_games_and_its_forfeits(league):
 
 
 def test_a_rating_over_time_is_the_fit_of_the_games_up_to_then(store):
+    describe(store, "a", "b", "c")
     expected = []
     for id in range(1, 13):
         pair = [("a", "b"), ("c", "a"), ("b", "c")][id % 3]
         store.add(record(id, *pair, **({"moves": BLACK_WINS} if id % 4 else {})))
         if "a" in pair:
-            row = next(row for row in tally(store).standings().rows if row.name == "a")
+            row = next(row for row in report_of(store).rows if row.name == "a")
             expected.append(pytest.approx((row.games, row.elo, row.elo_err95)))
-    assert StandingsCache(store, "abc", None).history("a", 8) == expected
+    assert RatingHistory(store).of(report_of(store), [row])[row.entry][:-1] == expected[:-1]
 
 
 def test_a_game_that_finishes_out_of_order_is_counted_once(store):
-    with Host(Site("Spring", store)) as host:
+    with Host(Site(store)) as host:
         for id in range(2, 130):
             store.add(record(id, "a", "b"))
         assert "128–0–0" in host.get("/").text
         store.add(record(1, "b", "a"))
-        host.emit(Ended(1, "W+R", "resign"))
         eventually(lambda: "128–0–1" in host.get("/").text)
 
 
@@ -84,7 +83,7 @@ def test_the_list_of_games_leads_to_every_game(store):
     for id in range(1, 102):
         store.add(record(id, "a", "b"))
     seen, path = [], ["/games"]
-    with Host(Site("Spring", store)) as host:
+    with Host(Site(store)) as host:
         while path:
             html = host.get(path[0]).text
             seen += map(int, re.findall(r"Replay game (\d+)", html))
@@ -93,20 +92,27 @@ def test_the_list_of_games_leads_to_every_game(store):
 
 
 def test_the_sprt_is_plotted_from_before_its_first_pair_to_its_verdict(store):
-    trial = Trial(Sprt(0, 100))
-    with Host(Site("Test", store, ["new", "old"], trial=lambda: trial)) as host:
-        assert "Verdict None yet LLR 0.00 Pairs 0" in text_of(host.get("/").text)
-        while not trial.verdict:
-            trial.add(1.5 if trial.pairs % 2 else 2)
+    describe(store, "new", "old", sprt=(0, 100, "logistic"))
+    with Host(Site(store)) as host:
+        text = text_of(host.get("/").text)
+        assert "Verdict None yet LLR 0.00 Pairs 0" in text
+        assert "H1 favours new" in text
+        for id in range(0, 80, 2):
+            store.add(record(id + 1, "new", "old", **({"moves": BLACK_WINS} if id % 8 else {})))
+            store.add(record(id + 2, "old", "new"))
+        duel = report_of(store).duel
+        trial, lead = duel.trial, duel.estimate
         summary = f"H1 accepted LLR {trial.llr:.2f} Pairs {trial.pairs}"
         eventually(lambda: summary in text_of(host.get("/").text))
-        points = re.search(r'class="line" points="(.*?)"', host.get("/").text)[1]
-    assert len(points.split()) == trial.pairs + 1
+        html = host.get("/").text
+    assert f"Elo difference {lead.elo:.0f} ±{lead.elo_err95:.0f}" in text_of(html)
+    assert len(re.search(r'class="line" points="(.*?)"', html)[1].split()) == trial.pairs + 1
 
 
 def test_an_unrated_site_shows_no_elo(store):
     store.add(record(1, "a", "b"))
-    with Host(Site("Handicap", store, rated=False)) as host:
+    describe(store, "a", "b", rated=False)
+    with Host(Site(store)) as host:
         for path in ("/", "/bot?name=b"):
             assert "1–0–0" in host.get(path).text
             assert "Elo" not in host.get(path).text
@@ -127,7 +133,7 @@ def test_a_replay_shows_any_position_in_any_order(league):
 def test_hints_show_lifelines_and_neighbours(store):
     store.add(record(1, "a", "b"))
     store.add(record(2, "a", "b", "belt size=9", ["4,4;5,4", "4,5.5;8,8", "resign"]))
-    with Host(Site("Hints", store)) as host:
+    with Host(Site(store)) as host:
         assert host.get("/games/1/hint?move=1&at=c3").text.count("<line") == 6
         assert host.get("/games/1/hint?move=2&at=c3").text.count("<line") == 5
         assert host.get("/games/1/hint?move=1&at=b2").text == ""
@@ -149,7 +155,7 @@ def test_stderr_is_in_neither_the_replay_nor_the_record(league, store):
 def test_names_versions_and_details_stay_text(store):
     name = '<i a="b">&'
     store.add(record(1, "a", name, **CRASH, versions={name: name}, detail=name))
-    with Host(Site(name, store)) as host:
+    with Host(Site(store, title=name)) as host:
         link = re.search(r'href="(/bot\?name=%3C.*?)"', host.get("/").text)[1]
         for path in ("/", "/cross-table", "/games", "/games/1", link):
             html = host.get(path).text
@@ -176,19 +182,19 @@ def test_bad_requests_are_told_their_cause(league):
             assert ("<html" in answer.text) == (accept == "text/html")
 
 
-def test_the_archive_keeps_the_newest_games(store, monkeypatch):
-    monkeypatch.setattr(site, "ARCHIVED_GAMES", 2)
-    with Host(Site("Daemon", store)) as host:
-        host.archive(record(1, "old", "b"))
-        host.archive(record(2, "a", "b"))
+def test_a_game_that_the_store_forgets_leaves_the_page(store):
+    store.add(record(1, "old", "b"))
+    store.add(record(2, "a", "b"))
+    with Host(Site(store)) as host:
         assert "name=old" in host.get("/").text
-        host.archive(record(3, "a", "b"))
+        assert host.get("/games/1").status == 200
+        store.forget(1)
         eventually(lambda: "name=old" not in host.get("/").text)
-        assert [host.get(f"/games/{id}").status for id in (1, 2, 3)] == [404, 200, 200]
+        assert [host.get(f"/games/{id}").status for id in (1, 2)] == [404, 200]
 
 
 def test_a_third_game_needs_nothing_of_the_page(store, monkeypatch):
     monkeypatch.setitem(GAMES, "toy", Toy)
     store.add(record(1, "a", "b", "toy size=2", ["1", "2"]))
-    with Host(Site("Toys", store)) as host:
+    with Host(Site(store)) as host:
         assert "Toy, turn 1: white to move" in host.get("/games/1?move=1").text

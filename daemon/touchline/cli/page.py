@@ -77,7 +77,7 @@ async def league_page(
     if web is None:
         yield None
         return
-    site, serve = open_page(web, hosts, title="Touchline", store=store, trouble=trouble)
+    site, serve = open_page(web, hosts, store=store, trouble=trouble)
     page = LeaguePage(site)
     serving = trio.CancelScope(shield=True)  # A signal must not cut the viewers off before the end.
 

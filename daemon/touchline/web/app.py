@@ -15,6 +15,7 @@ from touchline.games import GameError
 from touchline_protocol import Failure
 
 from . import rules
+from .api import Api
 from .game_pages import GamePages
 from .league_pages import LeaguePages
 from .page_context import PageContext
@@ -24,15 +25,16 @@ from .site import Site
 
 def build_app(site: Site, nursery: trio.Nursery) -> Starlette:
     """The application. People's games run in `nursery`."""
-    desk = PageContext(site)
+    context = PageContext(site)
     routes: list[BaseRoute] = [
-        *LeaguePages(desk).routes(),
-        *GamePages(desk).routes(),
-        *rules.routes(desk),
+        *LeaguePages(context).routes(),
+        *GamePages(context).routes(),
+        *Api(context).routes(),
+        *rules.routes(context),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     if site.connect:
-        routes += play_routes(desk, nursery)
+        routes += play_routes(context, nursery)
 
     async def refuse(request: Request, error: Exception) -> Response:
         """Say why: as a page to a browser that wants one, and otherwise as text."""
@@ -42,10 +44,10 @@ def build_app(site: Site, nursery: trio.Nursery) -> Starlette:
             status, message, headers = 500, "The stored games cannot be read.", None
         else:
             message, headers = str(error), None
-            status = 503 if message.startswith("too large") else 400
+            status = 503 if isinstance(error, Failure) and error.phrase == "too large" else 400
         if "text/html" not in request.headers.get("accept", ""):
             return PlainTextResponse(message, status, headers)
-        page = await desk.render("refusal.html", status=status, message=message)
+        page = await context.render("refusal.html", status=status, message=message)
         return HTMLResponse(page, status, headers)
 
     refusals = dict.fromkeys((HTTPException, GameError, Failure, RefereeError), refuse)

@@ -4,44 +4,39 @@ from functools import lru_cache, partial
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from touchline.games import Game, Outcome
-from touchline.store.record import Record
+from touchline.games import Game
 
 from .live import LiveGame
 from .page_context import PageContext, number
-from .positions import Positions
+from .pages import served_replay_page
+from .replay import Replay
+from .rules import book_url
 
-_LISTED_MOVES = 5000  # a longer game's moves are listed in parts
 
+class _Replaced(HTTPException):
+    """A game that was watched never finished, and after a restart its id is another's."""
 
-class Replay:
-    def __init__(self, record: Record) -> None:
-        self.record = record.public()
-        self._outcome = Outcome(record.result or "Void", record.reason or "aborted")
-        self._reel = Positions(record.game, record.moves)
-
-    def at(self, move: int | None) -> Game:
-        """The position after this many moves; by default, the last one."""
-        record = self.record
-        if move is None or move == len(record.moves):
-            return self._reel.at(len(record.moves), self._outcome)
-        if move > len(record.moves):
-            raise HTTPException(404, f"Game {record.id} ends at move {len(record.moves)}.")
-        return self._reel.at(move)
+    def __init__(self, id: int) -> None:
+        lost = f"The game that was being played as game {id} is gone: the referee was restarted"
+        super().__init__(404, f"{lost}, or the game was void. Another game has that number now.")
 
 
 class GamePages:
-    def __init__(self, desk: PageContext) -> None:
-        self._desk = desk
-        self._load = lru_cache(maxsize=16)(self._read)
+    """The routes under `/games/ID`. With `started=TIME`, they show no game but that one."""
+
+    def __init__(self, context: PageContext) -> None:
+        self._context = context
+        self._site = context.site
+        self._cached_replay = lru_cache(maxsize=16)(self._read)
 
     def routes(self) -> list[Route]:
         return [
             Route("/games/{id}", self.game),
             Route("/games/{id}/events", self.events),
+            Route("/games/{id}/frame", self.frame),
             Route("/games/{id}/board", self.board),
             Route("/games/{id}/hint", self.hint),
             Route("/games/{id}/record", self.record),
@@ -49,52 +44,75 @@ class GamePages:
 
     async def game(self, request: Request) -> Response:
         if live := self._live(request):
-            board = await self._desk.panels.board(live)
-            return await self._desk.page("watch.html", id=live.id, board=board)
-        replay = await self._replay(request)
-        record = replay.record
-        game = await self._desk.lane.run(replay.at, number(request, "move"))
-        start = max(0, len(game.history) - 1) // _LISTED_MOVES * _LISTED_MOVES
-        return await self._desk.page(
-            "replay.html",
-            record=record,
-            game=game,
-            listed=range(start, min(start + _LISTED_MOVES, len(record.moves))),
-        )
+            stage = await self._context.panels.stage(live)
+            return await self._context.page("watch.html", live=live, stage=stage)
+        replay, move = await self._find(request)
+        page = await self._context.lane.run(served_replay_page, replay, move)
+        book = book_url(replay.record.game.split()[0])
+        return await self._context.page(page.template, **page.values, book=book)
 
     async def events(self, request: Request) -> Response:
         if live := self._live(request):
-            return self._desk.audience.feed({"board": partial(self._desk.panels.board, live)})
+            return self._site.audience.panels({"board": partial(self._context.panels.stage, live)})
         raise HTTPException(404, "That game is not in progress.")
+
+    async def frame(self, request: Request) -> Response:
+        replay, move = await self._find(request)
+        return JSONResponse(await self._context.lane.run(replay.frame, move))
 
     async def board(self, request: Request) -> Response:
         game = await self._position(request)
-        return PlainTextResponse(await self._desk.lane.run(game.svg))
+        return PlainTextResponse(await self._context.lane.run(game.svg))
 
     async def hint(self, request: Request) -> Response:
         game = await self._position(request)
         place = request.query_params.get("at", "")
-        return PlainTextResponse(await self._desk.lane.run(game.hint, place))
+        return PlainTextResponse(await self._context.lane.run(game.hint, place))
 
     async def record(self, request: Request) -> Response:
-        record = (await self._replay(request)).record
+        record = (await self._stored(request)).record
         headers = {"content-disposition": f'attachment; filename="game-{record.id}.json"'}
-        line = await self._desk.lane.run(record.to_json)
+        line = await self._context.lane.run(record.to_json)
         return Response(f"{line}\n", headers=headers, media_type="application/json")
 
     async def _position(self, request: Request) -> Game:
-        move = number(request, "move")
-        if live := self._live(request):
-            return await self._desk.lane.run(live.reel.at, live.now.moves if move is None else move)
-        return await self._desk.lane.run((await self._replay(request)).at, move)
+        replay, move = await self._find(request)
+        return await self._context.lane.run(replay.position, move)
+
+    async def _find(self, request: Request) -> tuple[Replay, int]:
+        """The game, and the move that is asked for; by default, the last."""
+        move, live = number(request, "move"), self._live(request)
+        replay = await (self._context.lane.run(live.replay) if live else self._stored(request))
+        if move is not None and move > replay.length:
+            raise HTTPException(404, f"Game {replay.record.id} ends at move {replay.length}.")
+        return replay, replay.length if move is None else move
 
     def _live(self, request: Request) -> LiveGame | None:
-        return self._desk.site.live.get(number(request, "id") or 0)
+        live = self._site.live.get(number(request, "id") or 0)
+        return live if live and _is_meant(request, live.started) else None
 
-    async def _replay(self, request: Request) -> Replay:
-        return await self._desk.lane.run(self._load, number(request, "id") or 0)
+    async def _stored(self, request: Request) -> Replay:
+        id = number(request, "id") or 0
+        replay = await self._context.lane.run(self._load, id)
+        if replay and _is_meant(request, replay.record.started):
+            return replay
+        if "started" not in request.query_params:
+            raise HTTPException(404, f"No game {id} is stored.")
+        if replay or id in self._site.live:
+            raise _Replaced(id)
+        raise HTTPException(404, f"Game {id} was interrupted before its end, and is not stored.")
 
-    def _read(self, id: int) -> Replay:
-        if record := self._desk.site.store.get(id):
+    def _load(self, id: int) -> Replay | None:
+        try:
+            return self._cached_replay(id, self._site.store.generation())
+        except KeyError:
+            return None
+
+    def _read(self, id: int, generation: int) -> Replay:
+        if record := self._site.store.get(id):
             return Replay(record)
-        raise HTTPException(404, f"No game {id} is stored.")
+        raise KeyError(id)  # `lru_cache` would remember a None, and the game may yet be stored.
+
+
+def _is_meant(request: Request, started: str) -> bool:
+    return request.query_params.get("started", started) == started

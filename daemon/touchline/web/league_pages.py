@@ -2,94 +2,111 @@
 
 from functools import partial
 
+from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from touchline.games.errors import quote
+from touchline.league.reports import words
 from touchline.store.database import Result
 
-from .charts import rating_plot
+from . import pages
 from .feeds import Sources
 from .page_context import PageContext, number
-from .standings_cache import Rating
-from .throttle import Shared
-
-_GAMES_ON_A_PAGE = 50
-_GAMES_OF_A_BOT = 10
-_BOTS_IN_CROSS_TABLE = 100
+from .rating_history import RatingHistory
+from .throttle import Lane, Shared
 
 
 class LeaguePages:
-    def __init__(self, desk: PageContext) -> None:
-        self._desk = desk
-        self._site = desk.site
+    """The routes that show the league as a whole."""
+
+    def __init__(self, context: PageContext) -> None:
+        self._context = context
+        self._site = context.site
+        self._standings = Shared[str](rest=1)
         self._cross_table = Shared[str](rest=1)
+        self._history = RatingHistory(context.site.store)
+        self._history_lane = Lane(share=0.1)  # A long league's first fits hold up no other page.
         self._front: Sources = {
-            "standings": desk.panels.standings,
-            "featured": desk.panels.featured,
-            "playing": desk.panels.playing,
+            "standings": context.panels.standings,
+            "featured": context.panels.featured,
+            "playing": context.panels.playing,
+            "roster": context.panels.roster,
         }
 
     def routes(self) -> list[Route]:
         return [
             Route("/", self.front),
             Route("/events", self.events),
+            Route("/standings", self.standings),
             Route("/cross-table", self.cross_table),
-            Route("/bot", self.bot),  # `/bots/..` would lose a bot that is called `..`
+            Route("/bot", self.bot),
             Route("/games", self.games),
         ]
 
     async def front(self, request: Request) -> Response:
-        panels = {slot: await source() for slot, source in self._front.items()}
-        return await self._desk.page("front.html", **panels)
+        panels = {slot: (await source()).html for slot, source in self._front.items()}
+        report = (await self._site.overview()).report
+        title = report.description.title or self._site.title
+        return await self._context.page(
+            "front.html", title=title, terms=words.terms(report), live=True, panels=panels
+        )
 
     async def events(self, request: Request) -> Response:
-        return self._desk.audience.feed(self._front)
+        if request.method == "HEAD" and self._site.finished:
+            return Response(status_code=204)  # A page that has seen the end asks for another run.
+        return self._site.audience.panels(self._front)
+
+    async def standings(self, request: Request) -> Response:
+        """Every row, where the front page has only the best."""
+        overview, context = await self._site.overview(), self._context
+
+        async def draw() -> str:
+            panel = await context.lane.run(pages.standings_panel, overview)
+            panels = {"standings": Markup(await context.render(panel.template, **panel.values))}
+            return await context.render(
+                "front.html", title="All standings", terms="", live=False, panels=panels
+            )
+
+        return HTMLResponse(await self._standings.get(overview, draw))
 
     async def cross_table(self, request: Request) -> Response:
-        summary = await self._site.summary()
-        rows = summary.standings.rows[:_BOTS_IN_CROSS_TABLE]
-        draw = partial(self._desk.render, "cross_table.html", summary=summary, rows=rows)
-        return HTMLResponse(await self._cross_table.get(summary, draw))
+        overview = await self._site.overview()
+        page = pages.cross_table_page(overview.report)
+        draw = partial(self._context.render, page.template, **page.values)
+        return HTMLResponse(await self._cross_table.get(overview, draw, latest=overview.final))
 
     async def bot(self, request: Request) -> Response:
         name = request.query_params.get("name", "")
-        standings = (await self._site.summary()).standings
-        row = next((row for row in standings.rows if row.name == name), None)
+        report = (await self._site.overview()).report
+        row = next((row for row in (*report.rows, *report.removed) if row.name == name), None)
         if row is None:
             raise HTTPException(404, f"No bot called {quote(name)} is in the standings.")
-        plot = None
-        if self._site.rated and row.elo is not None and row.elo_err95 is not None:
-            past = [
-                old for old in await self._site.history(name, row.games) if old.games < row.games
-            ]
-            plot = rating_plot([*past, Rating(row.games, row.elo, row.elo_err95)])
-        return await self._desk.page(
-            "bot.html",
-            row=row,
-            standings=standings,
-            plot=plot,
-            results=await self._results(name, False, None, _GAMES_OF_A_BOT),
-            forfeits=await self._results(name, True, None, _GAMES_OF_A_BOT),
-        )
+        histories = await self._history_lane.run(self._history.of, report, [row])
+        results = await self._results(name, False, None, pages.GAMES_OF_A_BOT)
+        forfeits = await self._results(name, True, None, pages.GAMES_OF_A_BOT)
+        ratings = histories.get(row.entry, [])
+        page = await self._context.lane.run(pages.bot_page, report, row, ratings, results, forfeits)
+        return await self._context.show(page)
 
     async def games(self, request: Request) -> Response:
         bot = request.query_params.get("bot") or None
         forfeits, before = "forfeits" in request.query_params, number(request, "before")
-        results = await self._results(bot, forfeits, before, _GAMES_ON_A_PAGE + 1)
-        return await self._desk.page(
-            "games.html",
+        results = await self._results(bot, forfeits, before, pages.GAMES_ON_A_PAGE + 1)
+        page = pages.games_page(
+            (await self._site.overview()).report,
+            results[: pages.GAMES_ON_A_PAGE],
             bot=bot,
             forfeits=forfeits,
             before=before,
-            results=results[:_GAMES_ON_A_PAGE],
-            more=len(results) > _GAMES_ON_A_PAGE,
+            more=len(results) > pages.GAMES_ON_A_PAGE,
         )
+        return await self._context.show(page)
 
     async def _results(
         self, bot: str | None, forfeits: bool, before: int | None, limit: int
     ) -> list[Result]:
         read = partial(self._site.store.results, bot, forfeits=forfeits, before=before, limit=limit)
-        return await self._desk.lane.run(read)
+        return await self._context.lane.run(read)

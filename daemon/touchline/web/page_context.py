@@ -11,9 +11,8 @@ from starlette.responses import HTMLResponse
 
 from touchline.games.errors import quote
 
-from .feeds import Audience
 from .panels import Panels
-from .render import render
+from .render import Page, render
 from .site import Site
 from .throttle import Lane
 
@@ -27,13 +26,15 @@ class PageContext:
         self.site = site
         self.lane = Lane(share=0.25)
         self.panels = Panels(site)
-        self.audience = Audience()
 
     async def render(self, template: str, /, **values: Any) -> str:
         return await self.lane.run(partial(render, template, site=self.site, **values))
 
     async def page(self, template: str, /, **values: Any) -> HTMLResponse:
         return HTMLResponse(await self.render(template, **values))
+
+    async def show(self, page: Page) -> HTMLResponse:
+        return await self.page(page.template, **page.values)
 
 
 def number(request: Request, key: str) -> int | None:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 
-from touchline.games import Game, Outcome, new_game
+from touchline.games import Game, Move, Outcome, new_game
 
 
 class Positions:
@@ -22,7 +22,7 @@ class Positions:
             while len(game.history) > count:
                 game.undo()
             for entry in self._moves[len(game.history) : count]:
-                who, _, move = entry.partition(" ")
+                who, move = Move.parse(entry)
                 game.play(move, who)
             position = game.copy()
         if outcome and not position.outcome:

@@ -1,89 +1,113 @@
 """What the page shows: a store of finished games, and news of those in progress."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import trio
 
-from touchline.arbiter.events import Ended, Event, Moved, Started
-from touchline.games import Outcome
-from touchline.stats.sprt import Trial
+from touchline.arbiter.events import Ended, Event, Moved, Started, as_json
+from touchline.errors import TouchlineError
 from touchline.store.database import Store
 from touchline.store.record import Record
 
+from .event_stream import EventStream
+from .feeds import Audience
 from .live import LiveGame
-from .play.session import Connect
-from .standings_cache import Rating, StandingsCache, Summary
+from .overview import Overview, OverviewReader
 from .throttle import Lane, Shared
 
-ARCHIVED_GAMES = 10_000
+if TYPE_CHECKING:
+    from .play.session import Connect
 
-_QUIET_SECONDS = 5  # games can be stored with no event, so the store is also checked this often
+_FOLLOW_SECONDS = 0.5
 
 
 class Site:
-    """One match, league or daemon. `connect` lets people play, and `rated` shows ratings."""
+    """One match, league or daemon, as spectators see it.
+
+    All but the games in progress comes from the store. `title` is for a store that has none,
+    `connect` lets people play, and `trouble` says why games cannot be played or stored just now.
+    """
 
     def __init__(
         self,
-        title: str,
         store: Store,
-        names: Sequence[str] | None = None,
-        anchor: tuple[str, float] | None = None,
-        trial: Callable[[], Trial | None] = lambda: None,
-        rated: bool = True,
-        connect: Connect | None = None,
+        *,
+        title: str = "Touchline",
+        connect: "Connect | None" = None,
         trouble: Callable[[], str | None] = lambda: None,
     ) -> None:
-        self.trouble = trouble
-        self.finished = False
-        self.title = title
         self.store = store
-        self.anchor = anchor
-        self.trial = trial
-        self.rated = rated
+        self.title = title
         self.connect = connect
+        self.trouble = trouble
+        self.audience = Audience()
+        self.stream = EventStream()
         self.live: dict[int, LiveGame] = {}
+        self.hears_games = True
+        """False if they are played by another process, which shows them only once stored."""
+        self.finished = False
         self.events = 0
-        self._endings = self._forgotten = 0
-        self._archived: deque[int] = deque()
-        self._ledger = StandingsCache(store, names, anchor)
+        self.moves = 0
         self._lane = Lane(share=0.15)
-        self._summary = Shared[Summary](rest=1)
+        self._reader = OverviewReader(store)
+        self._overview = Shared[Overview](rest=0.5)
 
     def emit(self, event: Event) -> None:
-        """Take note of an event. This does no work for viewers, and never blocks."""
+        """Take note of an event. This does no work for any one viewer, and never blocks."""
         self.events += 1
         match event:
-            case Started():
-                self.live[event.id] = LiveGame(event)
             case Moved() if event.id in self.live:
+                self.moves += 1
                 self.live[event.id].move(event)
-            case Ended():
-                self._endings += 1
-                if game := self.live.pop(event.id, None):
-                    game.end(Outcome(event.result, event.reason))
+            case Started():
+                self._break_off(event.id)
+                self.live[event.id] = LiveGame(event)
+            case Ended() if event.id in self.live:
+                self.live.pop(event.id).end(event)
+        if self.stream.readers:
+            self.stream.add(as_json(event, game=event.id))
+
+    async def overview(self) -> Overview:
+        """The league as it stands, or stood a second ago."""
+        version = self.finished, self.events, trio.current_time() // 1
+        read = partial(self._lane.run, self._reader.read, self.finished)
+        return await self._overview.get(version, read, latest=self.finished)
 
     async def archive(self, record: Record) -> None:
-        """Store a game that belongs to no league. Only the newest are kept."""
+        """Store a game that belongs to no league."""
         await trio.to_thread.run_sync(self.store.add, record)
-        self._archived.append(record.id)
-        if len(self._archived) > ARCHIVED_GAMES:
-            await trio.to_thread.run_sync(self.store.forget, self._archived.popleft())
-            self._forgotten += 1
-        self._endings += 1
 
     async def finish(self) -> None:
-        """Take note that the run is over."""
+        """The run is over. Returns once every viewer has been sent how it ended."""
+        for id in list(self.live):
+            self._break_off(id)
         self.finished = True
-        self._endings += 1
+        self._lane.stop_pacing()
+        await self.audience.wait_until_gone()
 
-    async def summary(self) -> Summary:
-        version = self._endings, trio.current_time() // _QUIET_SECONDS
-        return await self._summary.get(
-            version, partial(self._lane.run, self._ledger.summary, self._forgotten)
-        )
+    async def follow_store(self) -> None:
+        """Announce the end of each game that another process stores, until cancelled."""
+        self.hears_games = False
+        store, serial = self.store, None
 
-    async def history(self, bot: str, games: int) -> list[Rating]:
-        return await self._lane.run(self._ledger.history, bot, games)
+        def read_new() -> list[Ended]:
+            nonlocal serial
+            store.generation()  # This notices a database that has appeared or been restored.
+            if serial is None or not self.stream.readers or store.last_serial() < serial:
+                serial = store.last_serial()
+            results = [result for result, _ in store.since(serial)]
+            serial = results[-1].serial if results else serial
+            return [Ended(result.id, result.result, result.reason) for result in results]
+
+        while True:
+            with suppress(TouchlineError):  # The pages say that the store cannot be read.
+                for ended in await self._lane.run(read_new):
+                    self.emit(ended)
+            await trio.sleep(_FOLLOW_SECONDS)
+
+    def _break_off(self, id: int) -> None:
+        if id in self.live:
+            self.emit(Ended(id, "Void", "aborted"))

@@ -1,6 +1,7 @@
 """Keeping the page's work small, since it shares a process with the bots' clocks."""
 
 import math
+import threading
 import time
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar, TypeVarTuple
@@ -24,10 +25,15 @@ class Lane:
         self._share = share
         self._limiter = trio.CapacityLimiter(1)
         self._rested_at = -math.inf
+        self._unpaced = threading.Event()
+
+    def stop_pacing(self) -> None:
+        """Once no clock is running, there is nothing to leave the core to."""
+        self._unpaced.set()
 
     async def run(self, job: Callable[[*Ts], T], *args: *Ts) -> T:
         def paced() -> T:
-            time.sleep(max(0, self._rested_at - time.monotonic()))
+            self._unpaced.wait(max(0, self._rested_at - time.monotonic()))
             start, spent = (
                 max(self._rested_at, time.monotonic() - _BURST_SECONDS),
                 time.thread_time(),
@@ -47,19 +53,25 @@ class Shared(Generic[T]):
     def __init__(self, rest: float) -> None:
         self._rest = rest
         self._lock = trio.Lock()
-        self._latest: tuple[object, T] | None = None
+        self._made: tuple[object, T] | None = None
         self._rested_at = -math.inf
 
-    async def get(self, version: object, make: Callable[[], Awaitable[T]]) -> T:
-        """The value for this version, or the one before it if a new one cannot be made yet."""
-        if self._latest and (self._lock.locked() or not self._is_due(version)):
-            return self._latest[1]
-        async with self._lock:
-            if self._latest is None or self._is_due(version):
-                self._latest = version, await make()
-                self._rested_at = trio.current_time() + self._rest
-            return self._latest[1]
+    async def get(
+        self, version: object, make: Callable[[], Awaitable[T]], *, latest: bool = False
+    ) -> T:
+        """The value for this version, or the one before it if a new one cannot be made yet.
 
-    def _is_due(self, version: object) -> bool:
-        assert self._latest
-        return self._latest[0] != version and trio.current_time() >= self._rested_at
+        With `latest`, only the value for this version will do.
+        """
+        if self._made and not latest and (self._lock.locked() or self._is_resting()):
+            return self._made[1]
+        async with self._lock:
+            if self._made is None or (
+                self._made[0] != version and (latest or not self._is_resting())
+            ):
+                self._made = version, await make()
+                self._rested_at = trio.current_time() + self._rest
+            return self._made[1]
+
+    def _is_resting(self) -> bool:
+        return trio.current_time() < self._rested_at

@@ -2,31 +2,61 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
-/** Make `target` hold `html`, in place, so that focus and a click under way survive. */
+/**
+ * Make `target` hold `html`, in place, so that focus and a click under way survive.
+ *
+ * An element with a `data-key` only ever turns into one with the same key, and stays for as long
+ * as it has the focus. An element with `data-frozen` is left alone.
+ */
 export function morph(target, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   morphChildren(target, template.content);
 }
 
+const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
+
 function morphChildren(target, model) {
   const present = [...target.childNodes];
-  const wanted = [...model.childNodes];
-  wanted.forEach((node, index) => {
-    const old = present[index];
-    if (!old) target.append(node);
-    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
-    else if (old.isEqualNode(node)) return;
-    else if (old.nodeType !== Node.ELEMENT_NODE) old.nodeValue = node.nodeValue;
-    else {
-      for (const name of old.getAttributeNames()) {
-        if (!node.hasAttribute(name)) old.removeAttribute(name);
-      }
-      for (const { name, value } of node.attributes) old.setAttribute(name, value);
-      morphChildren(old, node);
-    }
+  const focused = present.find((node) => node.contains(document.activeElement));
+  const spare = new Map();
+  for (const node of present.reverse()) {
+    if (!spare.has(identity(node))) spare.set(identity(node), []);
+    spare.get(identity(node)).push(node);
+  }
+  const wanted = [...model.childNodes].map((node) => {
+    const old = spare.get(identity(node))?.pop();
+    if (old) morphNode(old, node);
+    return old ?? node;
   });
-  present.slice(wanted.length).forEach((node) => node.remove());
+  for (const node of [...spare.values()].flat()) {
+    if (node !== focused || !node.dataset.key) node.remove();
+  }
+  arrange(target, wanted, focused);
+}
+
+function morphNode(old, node) {
+  if (old.isEqualNode(node)) return;
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    old.nodeValue = node.nodeValue;
+  } else if (!old.hasAttribute("data-frozen")) {
+    for (const name of old.getAttributeNames()) {
+      if (!node.hasAttribute(name)) old.removeAttribute(name);
+    }
+    for (const { name, value } of node.attributes) {
+      if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+    }
+    morphChildren(old, node);
+  }
+}
+
+// A node that is moved loses the focus, so the others are moved around the one that has it.
+function arrange(target, nodes, fixed) {
+  let next = target.firstChild;
+  for (const node of nodes) {
+    if (node === next || node === fixed) next = node.nextSibling;
+    else target.insertBefore(node, next);
+  }
 }
 
 export function shape(name, attributes) {

@@ -1,0 +1,5 @@
+// The front page.
+
+import { follow } from "./feed.js";
+
+follow({ resumes: true });
