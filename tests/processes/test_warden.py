@@ -1,11 +1,15 @@
 """The warden leaves nothing behind, however the referee ends."""
 
+import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
-from tests.arbiter.stage import lines, processes_in, puppet
-from tests.support import PATIENCE, wait_for
+import pytest
+
+from tests.arbiter.stage import command, lines, processes_in, puppet
+from tests.support import PATIENCE, running, wait_for
 
 KILLED_WHILE_STARTING_A_BOT = """
 import os, sys, time, trio
@@ -38,3 +42,27 @@ def test_the_warden_is_gone_by_the_time_the_referee_is(tmp_path):
     script = "import os, touchline.processes.warden as w\nwith w.expecting(os.pipe()[0]): pass"
     assert run_python(tmp_path, script) == 0
     assert not processes_in(tmp_path)
+
+
+def wardens_in(folder):
+    return {pid for pid, argv in processes_in(folder).items() if "warden.py" in argv}
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_warden_that_is_killed_or_stopped_still_leaves_no_bot(tmp_path, blow):
+    ann = command("ann", "start child", "genmove touch thinking", "genmove hang")
+    with running("match", ann, command("bob"), cwd=tmp_path) as referee:
+        wait_for((tmp_path / "thinking").exists)
+        for _ in range(2):
+            (warden,) = wardens_in(tmp_path)
+            os.kill(warden, blow)
+            if blow == signal.SIGKILL:
+                (new,) = wait_for(lambda old=warden: wardens_in(tmp_path) - {old}, "a new warden")
+                wait_for(lambda pid=new: ignores_sigterm(pid), "it to keep watch")
+        referee.process.kill()
+        wait_for(lambda: not processes_in(tmp_path), "the last process to go")
+
+
+def ignores_sigterm(pid):
+    ignored = Path(f"/proc/{pid}/status").read_text().partition("SigIgn:")[2].split()[0]
+    return int(ignored, 16) >> (signal.SIGTERM - 1) & 1

@@ -1,0 +1,86 @@
+"""Starting, measuring and pinning an ordinary program."""
+
+import os
+import pickle
+
+import pytest
+import trio
+
+from tests.arbiter.stage import check, until
+from tests.processes.trying import python
+from touchline.players.entrant import Entrant
+from touchline.processes.cores import claim_cores, usable_cores
+from touchline.processes.failures import CannotStart
+from touchline.processes.usage import threads
+
+
+@pytest.mark.parametrize(
+    ("script", "mode", "cause"),
+    [
+        (b"#!/bin/sh\r\necho\r\n", 0o755, "CRLF"),
+        (b"#!/usr/bin/env python3\r\nprint()\r\n", 0o755, "CRLF"),
+        (b"#!/no/such/python\n", 0o755, "interpreter /no/such/python"),
+        (b"\xef\xbb\xbf#!/bin/sh\n", 0o755, "valid #! line"),
+        (b"#!/bin/sh\n", 0o644, "chmod"),
+        (None, 0, "No such file"),
+    ],
+)
+async def test_a_program_that_cannot_start_gets_the_real_cause(tmp_path, script, mode, cause):
+    if script:
+        (tmp_path / "bot").write_bytes(script)
+        (tmp_path / "bot").chmod(mode)
+    with pytest.raises(CannotStart, match=cause) as caught:
+        await check(Entrant("ann", argv=("./bot",), cwd=str(tmp_path)))
+    from_a_worker = pickle.loads(pickle.dumps(caught.value))
+    assert (from_a_worker.name, str(from_a_worker)) == ("ann", str(caught.value))
+
+
+async def test_cpu_time_is_kept_when_a_child_is_gone_without_being_waited_for():
+    code = """
+import signal
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+for _ in range(2):
+    if os.fork() == 0:
+        while time.process_time() < 0.15: pass
+        os.write(1, b"!")
+        time.sleep(300)
+    input()
+"""
+    async with python(code) as process:
+        process.measure()
+        os.kill(process.family()[1], 9)
+        await until(lambda: len(process.family()) == 1)
+        process.measure()
+        process.channel.write(b"\n")
+        await process.channel.receive()
+        assert process.take_usage().cpu_seconds >= 0.25
+
+
+async def test_pinning_takes_in_every_thread_and_child_and_can_be_undone():
+    code = """
+import threading
+if os.fork():
+    threading.Thread(target=time.sleep, args=[300]).start()
+    print()
+time.sleep(300)
+"""
+    async with python(code) as process:
+        everyone = [thread for member in process.family() for thread in threads(member)]
+        assert len(everyone) == 3
+        for cores, expected in ((usable_cores()[-1:],) * 2, ((), usable_cores())):
+            process.pin(cores)
+            assert all(os.sched_getaffinity(thread) == set(expected) for thread in everyone)
+
+
+async def test_shares_of_the_cores_never_overlap(monkeypatch, autojump_clock):
+    monkeypatch.setattr("touchline.processes.cores.usable_cores", lambda: (0, 1, 2, 3, 4))
+    group = str(os.getpid())
+    async with claim_cores(group, 2) as one, claim_cores(group, 2) as two:
+        assert (one, two) == ((0, 1), (2, 3))
+        async with claim_cores(group, 5) as smaller, claim_cores(f"{group}-other", 1) as others:
+            assert (smaller, others) == ((4,), (0, 1, 2, 3, 4))
+        with pytest.raises(trio.TooSlowError), trio.fail_after(10):
+            async with claim_cores(group, 2):
+                pass
+    async with claim_cores(group, 1) as again:
+        assert len(again) == 5

@@ -1,0 +1,28 @@
+"""A bot that tries one thing as it starts, and gives the outcome as its version.
+
+Its argument is Python. The outcome is the value of `seen`, or `done`, or the error's name.
+Then it plays a short game, in which each move takes as many seconds as `think` says.
+"""
+
+import os
+import sys
+import time
+
+scope = {"os": os, "sys": sys, "time": time, "seen": "done", "think": 0}
+try:
+    exec(sys.argv[1], scope)
+except Exception as error:
+    scope["seen"] = type(error).__name__
+
+moves = {"black": ["c3", "c2"], "white": ["b2", "d4"]}
+for line in sys.stdin:
+    command, *words = line.split()
+    reply = ""
+    if command == "list_commands":
+        reply = "version boardsize play genmove"
+    elif command == "version":
+        reply = scope["seen"]
+    elif command == "genmove":
+        time.sleep(scope["think"])
+        reply = moves[words[0]].pop(0)
+    print(f"= {reply}\n", flush=True)
