@@ -31,7 +31,7 @@ async def test_a_program_that_cannot_start_gets_the_real_cause(tmp_path, script,
         (tmp_path / "bot").chmod(mode)
     with pytest.raises(CannotStart, match=cause) as caught:
         await check(Entrant("ann", argv=("./bot",), cwd=str(tmp_path)))
-    from_a_worker = pickle.loads(pickle.dumps(caught.value))
+    from_a_worker = pickle.loads(pickle.dumps(CannotStart(*caught.value.args)))
     assert (from_a_worker.name, str(from_a_worker)) == ("ann", str(caught.value))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import trio
+from msgspec.structs import replace
 
 from tests.arbiter.stage import play
 from touchline.nurseries import background
@@ -26,7 +27,7 @@ def trier(folder, code, name="ann", **traits):
 
 async def outcome(bot):
     """What came of the bot's try, after which it must have played a whole game."""
-    record = await play(bot)
+    record = await play(replace(bot, version=""))  # A digest would stand in for what it says.
     assert record.reason == "limit", record.detail
     return record.versions[bot.name]
 

@@ -105,6 +105,7 @@ def _naming_this_worker(error: TouchlineError) -> TouchlineError:
         return CannotStart(error.name, f"{where}: {error.cause}")
     if type(error) in (UserError, NoSandbox):
         return type(error)(f"{where}: {error}")
+    error.__context__ = None  # Dask would pickle it, and one from a nursery leads back to itself.
     return error
 
 
