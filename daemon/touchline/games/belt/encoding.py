@@ -38,7 +38,7 @@ class BeltEncoding(Encoding):
         self.actions = side * side + 3
         self.supply, self.in_place, self.end_turn = range(side * side, self.actions)
 
-        self._survey = Survey()
+        self._survey = Survey(board.size)
         self._blank = np.zeros(self.shape, np.float32)
         rim = np.array([touches_grey((n, n), board.size) for n in self._coordinates()])
         self._blank[rim, :, _GREY] = self._blank[:, rim, _GREY] = 1

@@ -38,7 +38,7 @@ class Belt(Game):
         self.supply = options.number("pieces", 152 * self.size**2 // 361, 1, 700)
         self._recolor = options.word("recolor", "on", "off") == "on"
         self._board = Board(self.size)
-        self._survey = Survey()
+        self._survey = Survey(self.size)
 
     # Moves
 
@@ -101,7 +101,7 @@ class Belt(Game):
 
     def pieces(self, colour: str) -> list[str]:
         """The centres of the pieces that show this colour, sorted by x and then y."""
-        return self._surveyed().named(self._board, colour)
+        return self._surveyed().named(colour)
 
     occupied = pieces
 

@@ -3,7 +3,8 @@
 The points that a piece covers are a stamp, so the free ones take one operation a piece to find.
 """
 
-from functools import cache, lru_cache
+from bisect import bisect_left
+from functools import cache, cached_property, lru_cache
 from itertools import compress
 from math import isqrt
 
@@ -25,8 +26,6 @@ class Lattice:
         self.height = height = points + 2 * _REACH
         column = (1 << points) - 1 << _REACH
         self.on_board = sum(column << (x + _REACH) * height for x in range(points))
-        self._bits = tuple(range(self.on_board.bit_length()))
-        self._coordinates = [format_coordinate(RADIUS + (n - _REACH) * STEP) for n in range(height)]
 
     def covered_by(self, piece: Point) -> int:
         """The points on which another piece would overlap this one."""
@@ -34,17 +33,46 @@ class Lattice:
         row, up = divmod(piece[1] - RADIUS, STEP)
         return _stamp(right, up, self.height) << column * self.height + row
 
-    def free_places(self, covered: int, wanted: int) -> list[str]:
-        """Up to `wanted` points that are not covered, spread over all of them."""
-        free = list(compress(self._bits, flags_of(self.on_board & ~covered)))
-        if (count := len(free)) > wanted:
-            # One from each equal share. The cube scatters them; an even stride would draw stripes.
-            share = count // wanted
-            free = [
-                free[i * count // wanted + (i * i * i + count) % 251 % share] for i in range(wanted)
-            ]
-        text, height = self._coordinates, self.height
-        return [f"{text[bit // height]},{text[bit % height]}" for bit in free]
+    @cached_property
+    def bits(self) -> list[int]:
+        """0, 1, 2 and so on: slices of a list are faster to go through than ranges are."""
+        return list(range(self.height**2))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The point of each bit, as text."""
+        ticks = [format_coordinate(RADIUS + (n - _REACH) * STEP) for n in range(self.height)]
+        return [f"{x},{y}" for x in ticks for y in ticks]
+
+
+class FreePoints:
+    """The points of a lattice that are not covered, as a list that is mended where they change."""
+
+    def __init__(self) -> None:
+        self._mask = 0
+        self._bits: list[int] = []
+
+    def spread(self, lattice: Lattice, covered: int, wanted: int) -> list[str]:
+        """Up to `wanted` of them, spread over all."""
+        self._update(lattice, lattice.on_board & ~covered)
+        free, count, names = self._bits, len(self._bits), lattice.names
+        if count <= wanted:
+            return [names[bit] for bit in free]
+        # One from each equal share. The cube scatters them; an even stride would draw stripes.
+        share = count // wanted
+        return [
+            names[free[i * count // wanted + (i * i * i + count) % 251 % share]]
+            for i in range(wanted)
+        ]
+
+    def _update(self, lattice: Lattice, mask: int) -> None:
+        free, changed, self._mask = self._bits, self._mask ^ mask, mask
+        while end := changed.bit_length():
+            start = max(0, end - 2 * _REACH * lattice.height)  # The width of one piece.
+            flags = flags_of((mask & (1 << end) - 1) >> start)
+            stretch = slice(bisect_left(free, start), bisect_left(free, end))
+            free[stretch] = compress(lattice.bits[start:end], flags)
+            changed &= (1 << start) - 1
 
 
 @cache

@@ -6,7 +6,6 @@ It depends on the position alone, not on how that was reached.
 from itertools import cycle, pairwise
 
 from .board import Board
-from .lattice import lattice_of
 from .survey import Survey
 
 MENU_LENGTH = 128
@@ -26,18 +25,17 @@ def build_menu(
         captures = [f"{target}>off;off>{target}" for target in targets]
     del captures[MENU_LENGTH // 2 :]
 
-    sources = ["off"] if supply else survey.named(board, mover) or targets
-    free = lattice_of(board.size).free_places(survey.covered, MENU_LENGTH - len(captures))
+    sources = ["off"] if supply else survey.named(mover) or targets
+    free = survey.free_places(MENU_LENGTH - len(captures))
     # Both lists run from left to right, so start from the middle of one to get pieces moving.
     middle = len(sources) // 2
     rotated = cycle(sources[middle:] + sources[:middle])
-    placements = []
-    for index, (source, place) in enumerate(zip(rotated, free, strict=False)):
+    placements = list(map(">".join, zip(rotated, free, strict=False)))
+    if targets:
         # One placement in three captures as well, or a blind player would hardly ever capture.
-        if targets and index % 3 == 2:
-            target = targets[index // 3 % len(targets)]
-            lead = f"{target}>{target};{source}" if recolor else f"{target}>off;off"
-            captures.append(f"{lead}>{place}")
+        if recolor:
+            captures += map(";".join, zip(cycle(flips), placements[2::3]))
         else:
-            placements.append(f"{source}>{place}")
+            captures += [f"{a}>off;off>{b}" for a, b in zip(cycle(targets), free[2::3])]
+        del placements[2::3]
     return captures + placements or [f"{source}>{source}" for source in sources[:MENU_LENGTH]]

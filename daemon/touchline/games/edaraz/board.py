@@ -8,6 +8,7 @@ through its cell now sees a living friend.
 from collections.abc import Collection, Iterator
 from typing import Self
 
+from ..bits import each_bit
 from ..errors import IllegalMove
 from .grid import Grid, Ray
 
@@ -146,34 +147,37 @@ class Board:
         lone = open_edge
         for step in grid.steps:
             lone &= ~(open_edge << step | open_edge >> step)
-        doubtful = legal & (lone | self.lost[stone])
-        while bit := doubtful & -doubtful:
-            doubtful ^= bit
-            strands = bit & lone and not self._has_lifeline(bit, ours, empty ^ bit)
-            if strands and not self.lenient:
+        for bit in each_bit(legal & lone & ~self._with_lifelines(legal & lone, ours, empty)):
+            if not (self.lenient and self._allows(bit, stone)):
                 legal ^= bit
-                continue
-            if (strands or ours | bit in seen) and not self._allows(bit.bit_length() - 1, stone):
+        for bit in each_bit(legal & self.lost[stone]):
+            if ours | bit in seen and not self._allows(bit, stone):
                 legal ^= bit
         return legal
 
-    def _has_lifeline(self, group: int, friends: int, empty: int) -> bool:
-        """Whether these stones, or friends that they lean on, see an empty edge cell."""
+    def _with_lifelines(self, cells: int, friends: int, empty: int) -> int:
+        """Those of these empty edge cells that see another, or see friends that lead to another."""
         grid = self.grid
-        lifelines = grid.edge & empty
-        wave, looked = group, 0
-        while wave:
-            reached = grid.around(wave)
-            if not reached & (lifelines | friends):  # Touching is cheaper to find than seeing.
-                reached, looked = grid.in_sight(group ^ looked, empty), group
-            if reached & lifelines:
-                return True
-            wave = reached & friends
-            friends ^= wave
-            group |= wave
-        return False
+        lifelines, found = grid.edge & empty, 0
+        while cell := cells & -cells:
+            lifelines ^= cell
+            wave, group, looked, ends = cell, cell, 0, 0
+            while wave and not ends:
+                reached = grid.around(wave)
+                if not reached & (lifelines | friends):  # Touching is cheaper to find than seeing.
+                    reached, looked = grid.in_sight(group ^ looked, empty), group
+                ends, wave = reached & lifelines, reached & friends
+                friends ^= wave
+                group |= wave
+            # Sight goes both ways. So the cell at the far end has a lifeline too, and to any other
+            # cell, the friends on the way are as good as one.
+            lifelines |= group
+            found |= ends and ends | cell
+            cells &= ~(ends | cell)
+        return found
 
-    def _allows(self, cell: int, stone: int) -> bool:
+    def _allows(self, bit: int, stone: int) -> bool:
+        cell = bit.bit_length() - 1
         try:
             self.take_back(cell, self.place(cell, stone))
         except IllegalMove:

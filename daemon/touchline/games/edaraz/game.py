@@ -244,13 +244,13 @@ class Edaraz(Game):
         return self._board.grid.images(place)
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {
-            "prison": self.prison,
-            "captured": self.captured,
-            "komi": self.komi,
-            "first": self.first,
-            "can_propose": self.can_propose,
-        }
+        state = super().state()
+        state["prison"] = self.prison
+        state["captured"] = self.captured
+        state["komi"] = self.komi
+        state["first"] = self.first
+        state["can_propose"] = self.can_propose
+        return state
 
     def encoding(self) -> "EdarazEncoding":
         from .encoding import EdarazEncoding
@@ -321,10 +321,10 @@ class Edaraz(Game):
         last = len(self.history) - 1
         while last >= 0 and not self.is_plain(self.moves[last].text):
             last -= 1
-        return self.state() | {
-            "rules": self.plain_rules(),
-            "last": self.history[last] if last >= 0 else None,
-            "captured": self._captured_by(last),
-            "first": "black",
-            "can_propose": False,
-        }
+        state = self.state()
+        state["rules"] = self.plain_rules()
+        state["first"], state["can_propose"] = "black", False
+        if last != len(self.history) - 1:
+            state["last"] = self.history[last] if last >= 0 else None
+            state["captured"] = self._captured_by(last)
+        return state
