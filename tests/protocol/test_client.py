@@ -1,11 +1,14 @@
+import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, is_alive, running
+from tests.support import PATIENCE, ROOT, is_alive, running
 from touchline_protocol import Client, Failure, ProtocolError
 
 
@@ -78,3 +81,25 @@ def test_the_example_plays_a_whole_game(tmp_path):
     example = [sys.executable, ROOT / "examples/embed.py"]
     output = subprocess.check_output(example, cwd=tmp_path, text=True)
     assert re.search(r"\n([BW]\+\S*|0) by \S+ after \d+ moves\n$", output)
+
+
+def test_events_wait_in_order_for_next_event(port):
+    with Client.connect("127.0.0.1", port, timeout=PATIENCE) as referee:
+        referee.call("watch")
+        assert referee.next_event(0) is referee.next_event(0.01) is None
+        referee.play("black", "e5")
+        referee.call("start", "move-time=0.01")
+        assert [referee.next_event()["event"] for _ in range(3)] == ["move", "start", "end"]
+        assert referee.final_score() == "B+T"
+        referee.call("quit")
+        with pytest.raises(ProtocolError, match="closed"):
+            referee.next_event()
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
+def test_the_node_example_runs_a_timed_game_with_a_spectator():
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    example = ["node", ROOT / "examples/embed.js"]
+    output = subprocess.check_output(example, env=env, text=True, timeout=PATIENCE)
+    assert re.match(r"black plays \S+, with [0-9.]+ s left\nwhite plays", output)
+    assert re.search(r"\n([BW]\+\S*|0) by (limit|no-action)\n$", output)

@@ -6,6 +6,7 @@ from random import Random
 
 import msgpack
 import trio
+from trio.testing import wait_all_tasks_blocked
 
 from tests.support import PATIENCE
 from touchline.games import new_game
@@ -34,6 +35,13 @@ async def until(condition):
     return value
 
 
+async def skip(clock, seconds):
+    """Move a mock clock on, once everything has settled."""
+    await wait_all_tasks_blocked(0.05)
+    clock.jump(seconds)
+    await wait_all_tasks_blocked(0.05)
+
+
 def usage(daemon):
     """The quotas that are in use."""
     return {name: used for name in QUOTAS if (used := getattr(daemon, name).used)}
@@ -44,6 +52,8 @@ class Peer:
 
     def __init__(self, stream):
         self.stream = stream
+        self.events = []
+        """Those that have come and are unread."""
         self._text = b""
         self._unpacker = msgpack.Unpacker()
 
@@ -81,7 +91,21 @@ class Peer:
         return text.decode()
 
     async def reply(self):
-        return await self.read_to(b"\n\n")
+        while (text := await self.read_to(b"\n\n")) and text.startswith("! "):
+            self.events.append(json.loads(text[2:]))
+        return text
+
+    async def event(self, kind=None):
+        """The next event, or the next of one kind."""
+        while True:
+            if self.events:
+                event = self.events.pop(0)
+            else:
+                mark, _, text = (await self.read_to(b"\n\n")).partition(" ")
+                assert mark == "!"
+                event = json.loads(text)
+            if kind in (None, event["event"]):
+                return event
 
     async def ask(self, line):
         await self.send(f"{line}\n")
@@ -108,7 +132,9 @@ class Peer:
     async def call(self, command, *args):
         """A msgpack request's error and result."""
         await self.send(msgpack.packb([0, 7, command, args]))
-        kind, id, error, result = await self.message()
+        while (message := await self.message())[:2] == [2, "event"]:
+            self.events += message[2]
+        kind, id, error, result = message
         assert (kind, id) == (1, 7)
         return error, result
 

@@ -1,9 +1,12 @@
 """Seats and background matches, with real bot processes."""
 
+import socket
 import sys
 from pathlib import Path
 
 import pytest
+import trio
+from msgpack import packb
 
 from tests.server.peers import Peer, listening, until, usage
 from tests.support import is_alive, python_bot
@@ -14,6 +17,7 @@ from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
 from touchline.server.session import open_session
 from touchline_protocol.messages import Failure
+from touchline_protocol.text import render
 
 FRAGILE = Path(__file__).with_name("fragile.py")
 
@@ -121,6 +125,44 @@ async def test_a_client_that_half_closes_gets_its_replies(client):
     assert (await client.reply()).startswith('= {"done":false')
     assert (await client.reply()).startswith('= {"done":false')
     assert (await client.reply(), await client.reply()) == ("= Touchline", None)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+async def test_a_half_closed_client_gets_no_byte_but_its_replies(client, puppet, packed):
+    puppet("hang")
+    client.stream.setsockopt(socket.SOL_SOCKET, socket.SO_OOBINLINE, True)
+    calls = ["match", "puppet", "puppet"], ["match_wait", "1", "0.3"], ["match_wait", "2"]
+    for id, (command, *args) in enumerate(calls):
+        await client.send(packb([0, id, command, args]) if packed else f"{' '.join(calls[id])}\n")
+    await client.stream.send_eof()
+    status = {"done": False, "played": 0, "wins": {"puppet": 0, "puppet-2": 0}, "draws": 0}
+    refusal = "not found: there is no match 2"
+    if packed:
+        replies = [1, 0, None, 1], [1, 1, None, status], [1, 2, refusal, None]
+        expected = b"".join(map(packb, replies))
+    else:
+        expected = f"= 1\n\n= {render(status)}\n\n? {refusal}\n\n".encode()
+    assert b"".join([data async for data in client.stream]) == expected
+
+
+async def test_a_msgpack_client_that_leaves_frees_the_bot_that_it_waits_for(daemon, client, puppet):
+    heard = puppet("hang")
+    await client.call("seat", "b", "puppet")
+    await client.send(packb([0, 1, "genmove", ["b"]]))
+    await until(lambda: "genmove black" in heard())
+    await client.close()
+    with trio.fail_after(30):  # Well before the bot's own time is up.
+        await until(lambda: not usage(daemon))
+
+
+async def test_a_match_is_stored_once_and_outlives_its_client_only_for_the_page(daemon, port):
+    daemon.archive.keep = 1
+    for stored in (2, 3):
+        async with await Peer.connect(port) as client:
+            await client.do("game edaraz size=2 limit=2", "match random random", "match_wait 1")
+            assert [(await client.json(f"match_record 1 {n}"))["id"] for n in (1, 2)] == [1, 2]
+        await until(lambda: not usage(daemon))
+        assert daemon.archive.store.count() == stored
 
 
 async def test_a_tcp_client_names_no_program_file_or_port(port, client, tmp_path):

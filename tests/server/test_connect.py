@@ -12,6 +12,7 @@ import trustme
 from tests.server.peers import LOOPBACK, Peer, listening, until
 from tests.support import running, touchline, wait_for
 from touchline.client import relay as calling
+from touchline.client.calling import Server
 from touchline.client.relay import BotRelay
 from touchline.errors import UserError
 from touchline.players.entrant import Entrant
@@ -50,7 +51,7 @@ def trusting(authority):
 
 def caller(daemon, port, target="random", *, token=None, tls=None):
     token = token or daemon.tokens.issue("ann")
-    return BotRelay(Entrant.parse(f"ann={target}"), token, Address(LOOPBACK, port), tls)
+    return BotRelay(Entrant.parse(f"ann={target}"), token, Server(Address(LOOPBACK, port), tls))
 
 
 @pytest.mark.parametrize("target", ["random", "msgpack:random"])

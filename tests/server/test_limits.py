@@ -2,14 +2,21 @@
 
 import json
 import socket
+import threading
+from contextlib import AsyncExitStack
+from unittest.mock import patch
 
 import pytest
 import trio
-from trio.testing import wait_all_tasks_blocked
 
-from tests.server.peers import Peer, listening, until, usage
+from tests.server.peers import Peer, listening, skip, until, usage
+from tests.support import PATIENCE
+from touchline.games import Edaraz, new_game
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
+from touchline.server.views import Views
+from touchline.store.record import Record
+from touchline_protocol.limits import REQUEST_BYTES
 
 
 def too_large(limit):
@@ -62,25 +69,89 @@ async def test_processes_and_games():
         await until(lambda: not usage(daemon))
 
 
-async def test_moves_in_a_game(client):
-    def load(count):
-        moves = (["b off>off", "w off>off"] * count)[:count]
-        return "load " + json.dumps({"game": "belt", "moves": moves}, separators=(",", ":"))
+async def test_a_load_takes_its_moves_before_it_replays_them():
+    async def load():
+        async with await Peer.connect(port) as client:
+            replies.append(await client.ask(f"load {record}"))
+            await until(lambda: len(replies) == 4)
 
+    def noting(record, game):
+        replayed.append(daemon.moves.used)
+        return replay(record, game)
+
+    daemon, replies, replayed, replay = Daemon(Limits(moves=5000)), [], [], Record.replay
+    record = json.dumps({"game": "belt", "moves": ["b off>off", "w off>off"] * 1000})
+    with patch.object(Record, "replay", noting):
+        async with listening(daemon) as port, trio.open_nursery() as nursery:
+            for _ in range(4):
+                nursery.start_soon(load)
+    assert replayed == [2000, 4000]
+    assert sorted(replies) == ["=", "=", *[f"? {too_large('5,000 stored moves')}"] * 2]
+
+
+async def test_a_load_that_fails_gives_its_moves_back(daemon, client):
+    assert (await client.ask('load {"game":"edaraz","moves":["b e5","w e5"]}')).startswith("?")
+    assert daemon.moves.used == 0
+
+
+async def test_the_longest_game_is_taken_back_and_can_grow_no_longer(daemon, port, client):
+    moves = ["black off>off", "white off>off"] * 50_000
+    await client.do("load " + json.dumps({"game": "belt", "moves": moves}))
     refusal = "? too large: a game is limited to 100,000 moves"
-    await client.do(load(80_000))
-    await client.send("play b off>off\nplay w off>off\n" * 10_000 + "play b off>off\n")
-    assert await client.read_to(b"?") == "=\n\n" * 20_000
-    assert "?" + await client.reply() == refusal
-    assert await client.ask("genmove b") == refusal
+    assert await client.ask("play b off>off") == await client.ask("genmove b") == refusal
     too_long = json.dumps({"game": "belt", "moves": [""] * 100_001})
     assert await client.ask(f"load {too_long}") == refusal
+    record = await client.json("record")
+    async with await Peer.connect(port) as packed:
+        assert await packed.call("at", "main", "load", record) == (None, None)
+        assert await packed.call("record") == (None, record)
+    assert daemon.long_records.value == 2
 
 
-async def skip(clock, seconds):
-    await wait_all_tasks_blocked(0.05)
-    clock.jump(seconds)
-    await wait_all_tasks_blocked(0.05)
+async def test_few_long_records_are_read_at_once(daemon, port):
+    start = 'load {"game":"belt","detail":"' + "x" * (REQUEST_BYTES + 1)
+    async with AsyncExitStack() as stack, trio.open_nursery() as nursery:
+        clients = [await stack.enter_async_context(await Peer.connect(port)) for _ in range(3)]
+        for place, client in enumerate(clients):
+            await client.send(start)
+            await until(lambda: daemon.long_records.value == max(0, 1 - place))  # noqa: B023
+        await until(lambda: daemon.long_records.statistics().tasks_waiting)
+        nursery.start_soon(clients[2].do, '"}')
+        await clients[0].close()
+
+
+async def test_a_slow_view_holds_up_nobody_and_shows_the_game_as_it_was(port, client):
+    def slow_state(game):
+        entered.set()
+        released.wait(PATIENCE)
+        return {"turn": game.turn}
+
+    entered, released = threading.Event(), threading.Event()
+    keys = await client.json("table_share")
+    async with await Peer.connect(port) as other:
+        with patch.object(Edaraz, "state", slow_state):
+            await client.send("state\n")
+            await until(entered.is_set)
+            await other.do(f"table_join t {keys['first']}", "at t play b e5")
+            released.set()
+            assert await client.reply() == '= {"turn":0}'
+
+
+async def test_only_a_view_that_has_proved_quick_runs_on_the_loop(monkeypatch):
+    def view(game):
+        spent.append(spent[-1] + cost)
+        return threading.current_thread() is threading.main_thread()
+
+    async def is_on_the_loop(game):
+        result = views.take(view, game)
+        return result if isinstance(result, bool) else await result
+
+    views, spent, cost, small = Views(), [0], 0, new_game("belt size=4")
+    monkeypatch.setattr("touchline.server.views.thread_time", lambda: spent[-1])
+    assert [await is_on_the_loop(small) for _ in range(2)] == [False, True]
+    cost = 1
+    assert [await is_on_the_loop(new_game("belt size=40")) for _ in range(2)] == [False, False]
+    assert [await is_on_the_loop(small) for _ in range(2)] == [True, False]
 
 
 async def test_an_idle_client_is_closed_after_ten_minutes(mock_clock, client):

@@ -1,9 +1,8 @@
 """The other end of a login: putting a local bot on a server, and keeping it there."""
 
 import random
-import ssl
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import trio
 
@@ -14,25 +13,23 @@ from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.players.link import Link
 from touchline.players.pool import open_link
-from touchline.processes.channel import Channel, SocketChannel
-from touchline_protocol import codec
-from touchline_protocol.address import Address
-from touchline_protocol.messages import ProtocolError, printable, shorten
+from touchline.processes.channel import Channel
+from touchline_protocol.messages import Failure, printable, shorten
+
+from .calling import Server, Unreachable
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 8.0
 _STEADY_SECONDS = 2.0  # A connection that lasted this long ends the back-off.
-_LOGIN_SECONDS = 15.0
 _REFUSED = b"# refused: "
 
 
 class BotRelay:
-    def __init__(
-        self, bot: Entrant, token: str, server: Address, tls: ssl.SSLContext | None
-    ) -> None:
+    """Logs a local bot in, passes bytes both ways, and calls again whenever either end drops."""
+
+    def __init__(self, bot: Entrant, token: str, server: Server) -> None:
         self._bot = bot
         self._token = token
         self._server = server
-        self._tls = tls
         self._has_answered = False
         self._early = b""  # What came for the bot along with the reply to the login.
         self._log = logger().bind(bot=bot.name, server=str(server))
@@ -48,7 +45,7 @@ class BotRelay:
                     link.process.on_stderr = _show_stderr
                 try:
                     pause = await _back_off(pause)  # The bot starts up meanwhile.
-                    while not (server := await self._call(pause)):
+                    while not (server := await self._log_in(pause)):
                         pause = await _back_off(pause)
                     began = trio.current_time()
                     has_played = await self._relay(link, server)
@@ -57,39 +54,24 @@ class BotRelay:
             if has_played or trio.current_time() - began > _STEADY_SECONDS:
                 pause = _FIRST_PAUSE
 
-    async def _call(self, pause: float) -> Channel | None:
+    async def _log_in(self, pause: float) -> Channel | None:
+        request = "login", self._bot.name, self._token
         try:
-            with trio.fail_after(_LOGIN_SECONDS), ExitStack() as unless_logged_in:
-                server = await SocketChannel.connect(*self._server)
-                unless_logged_in.callback(server.close)
-                if self._tls:
-                    await server.start_tls(self._tls, self._server.host)
-                await self._log_in(server)
-                unless_logged_in.pop_all()
-        except ssl.SSLCertVerificationError as error:
-            cause = f"{error.verify_message}; name the authority that signed it with --tls-ca"
-            raise UserError(f"the certificate of {self._server} is not trusted: {cause}") from None
-        except (OSError, ProtocolError, trio.TooSlowError) as error:
-            self._log.warning("cannot log in", cause=str(error) or "no answer", retry_in=pause)
+            channel, reply, self._early = await self._server.call(
+                request, msgpack=self._bot.msgpack
+            )
+        except Unreachable as error:
+            self._log.warning("cannot log in", cause=str(error), retry_in=pause)
             return None
-        self._log.info("logged in")
-        return server
-
-    async def _log_in(self, server: Channel) -> None:
-        asker = codec.asker(msgpack=self._bot.msgpack, on_noise=lambda line: None)
-        await server.send(asker.ask([("login", self._bot.name, self._token)]))
-        while data := await server.receive():
-            # A byte at a time, since what follows the reply is for the bot.
-            for at in range(len(data)):
-                for ok, message in asker.read(data[at : at + 1]):
-                    cause = shorten(str(message), 200)
-                    if cause.startswith("too large"):
-                        raise ProtocolError(cause)
-                    if not ok:
-                        raise UserError(f"{self._server} refused the login: {cause}")
-                    self._early = data[at + 1 :]
-                    return
-        raise ProtocolError("the server hung up" + "; does it need --tls?" * (not self._tls))
+        if reply.ok:
+            self._log.info("logged in")
+            return channel
+        channel.close()
+        cause = shorten(str(reply.value), 200)
+        if Failure.parse(reply.value).phrase != "too large":  # A full server may soon have room.
+            raise UserError(f"{self._server} refused the login: {cause}")
+        self._log.warning("cannot log in", cause=cause, retry_in=pause)
+        return None
 
     async def _relay(self, link: Link, server: Channel) -> bool:
         """Returns whether the server hung up on a bot that had played, as it may after a game."""

@@ -1,0 +1,23 @@
+"""`touchline join`"""
+
+from pathlib import Path
+
+import click
+import trio
+
+from touchline.client import joining
+from touchline_protocol.address import Address
+
+from . import options
+from .connect import calling, find_server, read_secret
+
+
+@click.command()
+@calling
+@click.option(
+    "--invite-file", type=options.FILE, required=True, help="A file with the host's invitation."
+)
+def join(address: Address, name: str, invite_file: Path, tls: bool, tls_ca: Path | None) -> None:
+    """Enter a league by invitation, and print the new bot's token."""
+    invitation = read_secret(invite_file, "touchline token --invite")
+    print(trio.run(joining.join, find_server(address, tls, tls_ca), name, invitation))
