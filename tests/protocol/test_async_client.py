@@ -63,13 +63,13 @@ def test_tasks_share_one_client_while_another_reads_its_events(run, port):
     async def main():
         nonlocal all_heard
         all_heard = anyio.Event()
-        async with anyio.create_task_group() as outer:
-            async with AsyncClient.connect("127.0.0.1", port) as referee:
-                outer.start_soon(listen, referee)
-                async with anyio.create_task_group() as players:
-                    for table in heard:
-                        players.start_soon(play, referee, table)
-                await all_heard.wait()
+        opening = AsyncClient.connect("127.0.0.1", port)
+        async with anyio.create_task_group() as outer, opening as referee:
+            outer.start_soon(listen, referee)
+            async with anyio.create_task_group() as players:
+                for table in heard:
+                    players.start_soon(play, referee, table)
+            await all_heard.wait()
 
     heard, all_heard = {f"e{row}": [] for row in range(1, 9)}, None
     run(main)

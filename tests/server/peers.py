@@ -1,6 +1,7 @@
 """The other ends of a daemon's connections: a client, and a bot that calls in."""
 
 import json
+import time
 from contextlib import asynccontextmanager, suppress
 from random import Random
 
@@ -29,9 +30,11 @@ async def listening(daemon, commands=REFEREE, tls=None, port=0):
 
 
 async def until(condition):
-    with trio.fail_after(PATIENCE):
-        while not (value := condition()):  # noqa: ASYNC110
-            await trio.sleep(0.005)
+    """Waits in real time, since a mock clock may be standing still."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        await trio.to_thread.run_sync(time.sleep, 0.005)
     return value
 
 

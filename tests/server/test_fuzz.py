@@ -1,5 +1,7 @@
 """Random conversations, in both wire formats at once."""
 
+import json
+
 import trio
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,10 +30,13 @@ records = st.fixed_dictionaries(
         "reason": st.none() | words,
     },
 )
-# Those that start a process, or end the conversation, have tests of their own.
-names = st.sampled_from(sorted(set(REFEREE.names()) - {"genmove", "match", "quit", "login"}))
+# Those that start a process, end the conversation or deal in secrets have tests of their own.
+APART = {"genmove", "reg_genmove", "match", "quit", "login", "join", "table_share", "table_join"}
+names = st.sampled_from(sorted(set(REFEREE.names()) - APART))
 starts = st.sampled_from(["edaraz size=2", "edaraz size=3 pie=on", "belt size=5"])
-useful = st.sampled_from([[PICK], ["undo"], ["state"], ["table_open", "t", "main"]])
+useful = st.sampled_from(
+    [[PICK], ["undo"], ["state"], ["table_open", "t", "main"], ["watch"], ["start"]]
+)
 
 
 def calls(arguments):
@@ -51,10 +56,13 @@ def test_text_and_msgpack_agree(start, conversation):
                         state = await text.json("state")
                         call = ["play", state["to_move"] or "b", *state["legal"][-1:]]
                     reply, (error, result) = await text.ask(render(call)), await packed.call(*call)
-                    if error:
+                    if isinstance(result, dict) and "times_ms" in result:  # They cannot agree.
+                        assert json.loads(reply[2:])["moves"] == result["moves"]
+                    elif error:
                         assert (reply, result) == (f"? {error}", None)
                     else:
                         assert reply.split() == ["=", *render(result).split()]
+                assert text.events == packed.events
             await until(lambda: not usage(daemon))
 
     trio.run(converse)
@@ -65,12 +73,12 @@ def test_text_and_msgpack_agree(start, conversation):
 )
 def test_a_command_succeeds_or_changes_nothing(start, conversation):
     def snapshot(session):
-        tables = session.tables.items()
+        tables = {name: handle.table for name, handle in session.handles.items()}.items()
         return {name: (t.game.state(), t.game.history[:], t.description) for name, t in tables}
 
     async def converse():
         daemon = Daemon(Limits(tables=2, moves=4))
-        async with open_session(daemon, REFEREE) as session:
+        async with daemon.running(), open_session(daemon, REFEREE) as session:
             await session.execute("game", start)
             for call in conversation:
                 if call == [PICK]:
@@ -80,9 +88,9 @@ def test_a_command_succeeds_or_changes_nothing(start, conversation):
                     await session.execute(*map(render, call))
                 except Failure:
                     assert snapshot(session) == before
-                stored = sum(len(table.game.history) for table in session.tables.values())
+                stored = sum(len(each.table.game.history) for each in session.handles.values())
                 assert daemon.moves.used == stored <= 4
-                assert daemon.tables.used == len(session.tables) <= 2
+                assert daemon.tables.used == len(session.handles) <= 2
         assert not usage(daemon)
 
     trio.run(converse)

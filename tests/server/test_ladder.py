@@ -63,12 +63,13 @@ async def hosting(folder, text):
 
 @pytest.mark.parametrize("format", FORMATS)
 async def test_local_and_remote_bots_meet(tmp_path, format):
-    text = f'format = "{format}"\nrounds = 3\n{LOCAL}{remote("ann", "bob", "cyd")}'
+    text = f'format = "{format}"\nrounds = 3\n' + "tiebreak = 0\n" * (format == "knockout")
+    text += LOCAL + remote("ann", "bob", "cyd")
     async with hosting(tmp_path, text) as host:
         for name in ("ann", "bob", "cyd"):
             host.admit(name)
         await host.done.wait()
-    assert len(host.records) == {"round-robin": 36, "gauntlet": 18}.get(format, 12)
+    assert len(host.records) == {"round-robin": 36, "gauntlet": 18, "knockout": 18}.get(format, 12)
     assert host.games().keys() == {"house", "ann", "bob", "cyd"}
     assert {record.detail for record in host.records} == {""}
 

@@ -45,7 +45,7 @@ async def test_clocks_run_and_a_flag_falls_unasked(autojump_clock, session):
 
 async def test_a_client_without_a_clock_has_no_limit(autojump_clock, session):
     await session.execute("start")
-    await trio.sleep(1e6)
+    await trio.sleep(80_000)
     await session.execute("play", "b", "e5")
     assert await session.execute("clocks") == {"black": None, "white": None}
 

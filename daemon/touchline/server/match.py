@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import trio
 from msgspec.structs import replace
 
 from touchline.arbiter.events import Ended, Event
-from touchline.errors import TouchlineError
+from touchline.arbiter.play import Played
+from touchline.errors import TouchlineError, UserError
 from touchline.league.config.settings import League
 from touchline.league.runner import Run
 from touchline.nurseries import background
-from touchline.store.database import Store
 from touchline.store.record import Record
 from touchline_protocol.messages import Failure
 
@@ -40,7 +41,7 @@ class Match:
         # By a game's number in the match: its id in the archive, and on the page.
         self._ids: dict[int, int] = defaultdict(daemon.archive.new_id)
         self._stored: set[int] = set()
-        self._in_progress: dict[int, list[Event]] = defaultdict(list)
+        self._untold: dict[int, list[Event]] = defaultdict(list)  # By game in progress.
         self._watcher: Callable[[Event], None] | None = None
 
     @property
@@ -67,11 +68,8 @@ class Match:
 
     def watch(self, watcher: Callable[[Event], None]) -> None:
         """Tell of the games from now on, and of the game in progress from its start."""
-        if not self._watcher:
-            self._watcher = watcher
-            for events in self._in_progress.values():
-                for event in events:
-                    watcher(event)
+        self._watcher = watcher
+        self._tell()
 
     def stop(self) -> None:
         """End the match now. The game in progress is not counted."""
@@ -84,18 +82,18 @@ class Match:
 
     async def play(self) -> None:
         try:
-            with self._scope, Store.temporary() as store:
-                run = Run(self._league, store, self._daemon.lobby)
-                run.announce = lambda record: trio.from_thread.run(self._keep, record, run)
-                run.emit = self._emit
+            with self._scope:
+                run = Run(self._league, None, self._daemon.lobby)
+                run.keep, run.emit = partial(self._keep, run), self._emit
                 async with background() as nursery:
                     nursery.start_soon(self._await_beginning, run)
                     await run.play()
         except TouchlineError as error:
-            self.error = error
+            _, *causes = error.lines  # A reply has one cause, where a league's refusal lists all.
+            self.error = UserError(causes[0]) if causes else error
         finally:
-            for number in list(self._in_progress):
-                self._emit(Ended(number, "Void", "aborted"))
+            while self._untold:
+                self._emit(Ended(next(iter(self._untold)), "Void", "aborted"))
             self.begun.set()
             self.done.set()
 
@@ -103,7 +101,10 @@ class Match:
         await run.begun.wait()
         self.begun.set()
 
-    async def _keep(self, record: Record, run: Run) -> None:
+    async def _keep(self, run: Run, played: Played) -> None:
+        record = played.record
+        if self.error:
+            return
         try:
             self._daemon.moves.take(len(record.moves))
         except Failure as failure:
@@ -117,11 +118,19 @@ class Match:
         self._verdict = run.trial.verdict if run.trial else None
 
     def _emit(self, event: Event) -> None:
-        if isinstance(event, Ended):
-            self._in_progress.pop(event.id, None)
-        else:
-            self._in_progress[event.id].append(event)
-        if self._watcher:
-            self._watcher(event)
         if self._daemon.emit:
             self._daemon.emit(replace(event, id=self._ids[event.id]))
+        self._untold[event.id].append(event)
+        self._tell()
+
+    def _tell(self) -> None:
+        """A game begins while the last one is being stored, but the watcher hears one at a time."""
+        for number, untold in list(self._untold.items()):
+            has_ended = bool(untold) and isinstance(untold[-1], Ended)
+            if self._watcher:
+                for event in untold:
+                    self._watcher(event)
+                untold.clear()
+            if not has_ended:
+                return
+            del self._untold[number]
