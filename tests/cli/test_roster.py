@@ -53,6 +53,7 @@ def test_a_refused_file_changes_nothing_and_a_game_finishes_as_it_began(tmp_path
         wait_for(gate.read_text, "a game")
         for change, cause in [
             ({"roudns": 3}, "did you mean rounds?"),
+            ({"bots": {}}, "needs two bots"),
             ({"rules": "size = 4"}, "game cannot change during a run"),
             ({"bots": bots | {"c": "./gone", "d": "false"}, "rounds": 9}, "2 bots cannot play"),
         ]:

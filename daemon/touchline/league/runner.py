@@ -13,6 +13,7 @@ from touchline.arbiter.spec import GameSpec
 from touchline.errors import Aborted, Absent, RefereeError, UserError
 from touchline.log import logger
 from touchline.nurseries import background
+from touchline.players.entrant import Entrant
 from touchline.players.lobby import Lobby
 from touchline.processes.failures import CannotStart
 from touchline.stats.sprt import Trial
@@ -120,7 +121,7 @@ class Run:
         self._jobs = jobs or league.jobs
         opening = open_executor(
             self._jobs and min(self._jobs, self.total or self._jobs),
-            league.bots,
+            self._expected(league),
             league.terms,
             lobby=self._lobby,
             isolated=isolated,
@@ -148,11 +149,12 @@ class Run:
         await self.begun.wait()
         async with self._reloading:
             reloading.require_reloadable(self.league, league)
+            _require_two(league, len({*league.names, *self.roster.joined}))
             description = await self._books.agree(league, self.schedule.veterans)
             candidates = await self._examine(league, description.seeds)
             self._refuse_the_broken(league, candidates)
             jobs = self._jobs if league.jobs == self.league.jobs else league.jobs
-            self._executor.resize(jobs, league.bots, league.terms)
+            self._executor.resize(jobs, self._expected(league), league.terms)
             with trio.CancelScope(shield=True):
                 changes = list(reloading.changed_settings(self.league, league))
                 before, self.league = dict(self.roster), league
@@ -163,6 +165,11 @@ class Run:
         return changes + [f"cannot play: {cause}" for cause in _causes(league, candidates)]
 
     # Beginning
+
+    def _expected(self, league: League) -> Sequence[Entrant]:
+        """The bots to be ready for. A league with a port may be joined at any time."""
+        may_be_joined = self._lobby and league.file
+        return (*league.bots, self.roster.newcomer) if may_be_joined else league.bots
 
     def _read_schedule(self) -> Schedule:
         schedule = Schedule(
@@ -189,9 +196,7 @@ class Run:
         self._refuse_the_broken(league, candidates)
         for cause in _causes(league, candidates):
             logger().warning("a bot cannot play, and is left out", cause=cause)
-        sound = len(self.roster.keys() - self._attendance.broken.keys())
-        if sound < 2 and league.format != "ladder":
-            raise UserError(f"a league needs two bots that can play, and has {sound}")
+        _require_two(league, len(self.roster.keys() - self._attendance.broken.keys()))
         if must_seed or (league.versions == "separate" and versions != self._attendance.versions):
             self.schedule = await trio.to_thread.run_sync(self._read_schedule)
         if remote := sorted(bot.name for bot in self.roster.values() if bot.remote):
@@ -315,6 +320,11 @@ class Run:
         if bot not in self._warned:
             self._warned.add(bot)
             logger().warning(text)
+
+
+def _require_two(league: League, bots: int) -> None:
+    if bots < 2 and league.format != "ladder":
+        raise UserError(f"a league needs two bots that can play, and has {bots}")
 
 
 def _causes(league: League, candidates: Sequence[Candidate]) -> list[str]:
