@@ -25,4 +25,4 @@ def test_each_command_prints_what_the_page_shows(tmp_path):
             shown = blocks[index + 1][1]
             assert set(shown.splitlines()) <= set(done.stdout.splitlines()), done.stdout
             commands.append(code.split()[1])
-    assert commands == ["check", "match", "match"]
+    assert commands == ["check", "match", "match", "tune"]
