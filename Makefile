@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+BENCHMARKS ?= costs clocks scale sandbox environments
 
-.PHONY: demo test lint fuzz soak crowd tables bench simulate strength komi balance
+.PHONY: demo test lint fuzz soak crowd tables bench publishing simulate tuning strength komi balance
 
 demo: .venv/base
 	$(BIN)/touchline match greedy random --game edaraz --boards
@@ -23,11 +24,13 @@ lint: .venv/dev
 fuzz: .venv/dev
 	HYPOTHESIS_PROFILE=long $(BIN)/pytest --numprocesses auto --timeout 0 $(wildcard tests/*/test_fuzz.py)
 
-soak crowd tables: .venv/dev
+soak crowd tables publishing tuning: .venv/dev
 	$(BIN)/python -m tests.benchmarks.$@
 
 bench: .venv/dev
-	$(BIN)/python -m tests.benchmarks.costs
+	@missed=0; for each in $(BENCHMARKS); do \
+		$(BIN)/python -m tests.benchmarks.$$each || missed=1; \
+	done; exit $$missed
 
 simulate: .venv/dev
 	$(BIN)/python tests/benchmarks/simulations.py

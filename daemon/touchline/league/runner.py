@@ -264,7 +264,7 @@ class Run:
     async def _play(self, game: Fixture, spec: GameSpec) -> None:
         try:
             played = await self._executor.play(spec, self.emit)
-            self._require_present(spec, played.record)
+            _excuse_a_rebuild(spec, played)
         except (Absent, Aborted, CannotStart) as error:
             self._play_again(game, error)
         else:
@@ -272,13 +272,6 @@ class Run:
         finally:
             self._attendance.occupy(spec.first, spec.second, -1)
             self._wake()
-
-    def _require_present(self, spec: GameSpec, record: Record) -> None:
-        """A bot that dies at its start while its script is being replaced has lost no game."""
-        for bot in (spec.first, spec.second):
-            forfeited_unseen = record.version_of(bot.name) is None and record.winner != bot.name
-            if forfeited_unseen and stamp(bot) != bot.stamp:
-                raise CannotStart(bot.name, "its files have changed, and it fails at its start")
 
     def _play_again(self, game: Fixture, error: Absent | Aborted | CannotStart) -> None:
         if isinstance(error, CannotStart):
@@ -320,6 +313,13 @@ class Run:
         if bot not in self._warned:
             self._warned.add(bot)
             logger().warning(text)
+
+
+def _excuse_a_rebuild(spec: GameSpec, played: Played) -> None:
+    """A bot that dies at its start while its script is being replaced has lost no game."""
+    for bot in (spec.first, spec.second):
+        if played.unstarted == bot.name and stamp(bot) != bot.stamp:
+            raise CannotStart(bot.name, "its files have changed, and it fails at its start")
 
 
 def _require_two(league: League, bots: int) -> None:
