@@ -83,14 +83,15 @@ class Bot:
         `win` is its own chance, from 0 to 1, and `lead` its own lead in the count. `pv` is the line
         that it expects, starting with this move.
         """
-        # The conversions take numpy's numbers too, which neither wire format would.
+        # Whatever is given, numpy's numbers included, becomes something that can be sent.
+        line = pv.split() if isinstance(pv, str) else pv
         given = {
             "win": None if win is None else float(win),
             "lead": None if lead is None else float(lead),
-            "depth": None if depth is None else int(depth),
-            "nodes": None if nodes is None else int(nodes),
-            "pv": None if pv is None else pv.split() if isinstance(pv, str) else [*map(str, pv)],
-            "comment": None if comment is None else str(comment),
+            "depth": None if depth is None else _as_count(depth),
+            "nodes": None if nodes is None else _as_count(nodes),
+            "pv": None if line is None else [_as_text(move) for move in line],
+            "comment": None if comment is None else _as_text(comment),
         }
         self._info |= {key: value for key, value in given.items() if value is not None}
 
@@ -108,7 +109,7 @@ class Bot:
     def phase(self, *phases: str) -> Callable[[Decide], Decide]:
         """Register a function for phases off the board: in Edaraz `offer`, `choose`, `answer`.
 
-        A bot with any of these may also `propose`. The others get the referee's defaults.
+        A bot with any of these may also `propose`. A phase without one gets the referee's default.
         """
         if not phases or not all(isinstance(phase, str) for phase in phases):
             raise TypeError('name the phases, as in @bot.phase("offer")')
@@ -165,9 +166,17 @@ class Bot:
         return game.default_decision() or self._move(game)
 
 
+def _as_count(number: int) -> int:
+    return max(0, min(int(number), 2**63 - 1))
+
+
+def _as_text(value: object) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
 def _known_games(games: str | Iterable[str]) -> list[str]:
     names = games.split() if isinstance(games, str) else list(games)
-    if not names or not all(name in GAMES for name in names):
+    if not names or not all(name in BUILT_IN or name in GAMES for name in names):
         causes = [cause for name, cause in GAMES.problems().items() if name in names]
         raise ValueError(
             "; ".join(causes) or f"games must be some of {', '.join(GAMES)}, not {names}"

@@ -3,7 +3,7 @@
 from operator import index
 from typing import Any
 
-from touchline.games import GameError, IllegalMove, for_match, new_game, opponent
+from touchline.games import DEFAULT_GAME, GameError, IllegalMove, for_match, new_game, opponent
 from touchline.games.players import COLOURS
 
 try:
@@ -22,7 +22,7 @@ _RENDER_MODES = ["ansi", "human"]
 
 
 def env(
-    description: str = "edaraz", /, *, render_mode: str | None = "ansi", **options: int | str
+    description: str = DEFAULT_GAME, /, *, render_mode: str | None = "ansi", **options: int | str
 ) -> "GameEnv":
     """An environment for a game, which is named as for `new_game`: `env("belt", size=9)`."""
     return GameEnv(for_match(description, **options), render_mode)
@@ -92,9 +92,9 @@ class GameEnv(AECEnv[str, Observation, Any]):
                 raise IllegalMove("game-over", "call reset() to start another game")
             self._was_dead_step(action)
             return
-        if action is None or not 0 <= index(action) < encoding.actions:
+        if action is None or not 0 <= (number := index(action)) < encoding.actions:
             encoding.refuse(action)
-        if move := encoding.act(index(action)):
+        if move := encoding.act(number):
             game.play(move)
             if game.to_move:
                 self.agent_selection = game.to_move

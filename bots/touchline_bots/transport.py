@@ -51,7 +51,7 @@ def _converse(conversation: Conversation, receive: Callable[[], bytes], replies:
     while True:
         for request in codec.read(data):
             if request.command in RUNS_THE_BOT:
-                replies.flush()  # The referee blames the first request that has no reply.
+                replies.flush()  # Or a hang here would be blamed on an earlier request.
             try:
                 replies.write(codec.succeed(request, conversation.answer(request)))
             except Failure as failure:

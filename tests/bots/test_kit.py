@@ -255,6 +255,20 @@ def test_move_info_is_what_the_last_move_said(script):
     assert silent == "="
 
 
+@pytest.mark.parametrize("wire", ["", "msgpack:"])
+def test_nothing_that_a_bot_reports_forfeits(script, wire):
+    body = """
+    REPORTS = [{"nodes": 2**70, "comment": "\\ud800"}, {"win": float("nan")}, {"pv": "e5 " * 10**5}]
+    @bot.move
+    def choose(game):
+        bot.info(**REPORTS[game.turn // 2])
+        return game.legal_moves()[0]
+    """
+    (record,) = match(wire + python_bot(script(body)), "random", "--rule", "limit=6", "--games", 1)
+    assert record["reason"] == "limit"
+    assert record["info"][::2] == [{"nodes": 2**63 - 1, "comment": "?"}, None, None]
+
+
 def test_a_controller_can_ask_without_playing_and_take_back(script):
     requests = ["boardsize 2", "reg_genmove b", "legal_moves", "undo", "genmove b", "legal_moves"]
     replies = ask(script('bot.move(lambda game: "b2")'), *requests, "undo", "legal_moves")

@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
 from tests.games.packages import add_package, installed
+from tests.games.toy import Toy
 from tests.support import touchline
-from touchline.games import Edaraz, UnknownGame
+from touchline.games import GAMES, Edaraz, UnknownGame, new_game
 from touchline.games.registry import Registry
 
 SOURCE = """
@@ -102,3 +104,10 @@ def test_a_match_of_a_broken_game_is_refused_in_one_line(site):
     done = touchline("match", "random", "random", "--game", "raises", env=installed(site), status=2)
     (line,) = done.stderr.splitlines()
     assert CAUSES["raises"] in line
+
+
+def test_games_can_be_patched_like_a_dict():
+    with patch.dict(GAMES, toy=Toy):
+        assert new_game("toy").name in GAMES.copy()
+    assert "toy" not in GAMES
+    assert "belt" in GAMES

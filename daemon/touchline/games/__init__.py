@@ -11,10 +11,8 @@ from typing import TYPE_CHECKING
 
 from .errors import BadOption, CannotUndo, GameError, IllegalMove, MalformedMove, UnknownGame
 from .game import Game
-from .move import Move as Move
-from .options import Options as Options
-from .options import Variation as Variation
-from .options import parse_description
+from .move import Move
+from .options import Options, Variation, parse_description
 from .outcome import Outcome
 from .players import opponent, parse_who
 from .registry import Registry
@@ -34,8 +32,11 @@ __all__ = [
     "GameError",
     "IllegalMove",
     "MalformedMove",
+    "Move",
+    "Options",
     "Outcome",
     "UnknownGame",
+    "Variation",
     "new_game",
     "opponent",
     "parse_description",

@@ -27,7 +27,7 @@ class Game(ABC):
 
     name: ClassVar[str]
     phases: ClassVar[tuple[str, ...]] = ("play",)
-    """Those in which a player has to move."""
+    """The phases in which a player has to move."""
     lists_all_moves: ClassVar[bool] = True
     """False if there are too many moves to list, so that `legal_moves` is only a menu."""
     variations: ClassVar[tuple[Variation, ...]] = ()
@@ -85,13 +85,13 @@ class Game(ABC):
 
     @abstractmethod
     def legal_moves(self) -> list[str]:
-        """Moves to pick from blindly, so never `resign`. Empty once the game is over."""
+        """The legal moves other than `resign`. Empty once the game is over."""
 
     @abstractmethod
     def occupied(self, colour: str) -> list[str]:
-        """The places that hold this colour, in an order that depends on nothing else."""
+        """The places that hold this colour, in the same order however they were filled."""
 
-    # What `apply` calls
+    # What a game's own methods call
 
     def end_turn(self, outcome: Outcome | None = None) -> None:
         """Complete the turn. The game ends with `outcome`, or if the opponent cannot move."""
@@ -108,6 +108,10 @@ class Game(ABC):
     def end(self, outcome: Outcome) -> None:
         """End the game by a move that is not a turn."""
         self.phase, self.to_move, self.outcome = "over", None, outcome
+
+    def memo(self, index: int = -1) -> Any:
+        """What `apply` returned for `moves[index]`. None for a resignation, or with no moves."""
+        return self._trail[index][2] if self._trail else None
 
     # Rules that a game may replace
 
@@ -200,7 +204,7 @@ class Game(ABC):
 
     def copy(self) -> Self:
         """An independent game with the same past."""
-        # The entries of these never change, so it would be a waste to copy each one.
+        # The entries of these never change, so shallow copies will do.
         past = self.moves, self.history, self._trail, self.rules, self.choices
         copies = {id(whole): copy(whole) for whole in past}
         twin = object.__new__(type(self))
@@ -308,7 +312,7 @@ class Game(ABC):
         """SVG to lay over `svg()`, which shows how the piece on `place` stands; empty if none."""
         return ""
 
-    # What a match needs. A plain bot is one that meets only the board.
+    # What a match needs. A plain bot does not list `all_phases`, and only moves on the board.
 
     @classmethod
     def default_rules(cls) -> Rules:
@@ -353,5 +357,5 @@ class Game(ABC):
         return self.rules
 
     def plain_state(self) -> dict[str, Any]:
-        """The state, had only the plain moves been made, under the plain rules."""
+        """The state as a plain bot sees it: under `plain_rules`, and with only the plain moves."""
         return self.state()

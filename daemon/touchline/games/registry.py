@@ -17,14 +17,14 @@ _NAME = "[a-z][a-z0-9_-]{0,39}"
 
 
 class Claim(NamedTuple):
-    """A package's word that it has a game's class at `module:attribute`."""
+    """An entry point: the package that declares it, and the `module:attribute` of its class."""
 
     package: str
     target: str
 
 
-# Ours are entry points in all but their place. Reading those of every installed package takes
-# longer than the rest of a bot's start, so it waits until another name is asked for.
+# Ours are listed here and not as entry points. Reading the entry points of every installed package
+# takes longer than the rest of a bot's start, so it waits until another name is asked for.
 _BUILT_IN = {
     "belt": Claim("touchline", "touchline.games.belt:Belt"),
     "edaraz": Claim("touchline", "touchline.games.edaraz:Edaraz"),
@@ -76,6 +76,13 @@ class Registry(MutableMapping[str, type[Game]]):
 
     def __delitem__(self, name: str) -> None:
         del self._loaded[name]
+
+    def clear(self) -> None:
+        """Forget what was added to this process. Installed games are loaded again when named."""
+        self._loaded.clear()
+
+    def copy(self) -> dict[str, type[Game]]:
+        return dict(self)
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in self._names() if name in self)

@@ -184,7 +184,7 @@ class Belt(Game):
         )
 
     def _last_steps(self) -> tuple[Step, ...]:
-        return (self._trail[-1][2] if self._trail else None) or ()
+        return self.memo() or ()
 
     # Matches
 

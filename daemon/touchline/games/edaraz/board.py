@@ -27,7 +27,7 @@ class Board:
         self.at = bytearray(len(grid.bits))
         self.masks = [0, 0, 0]  # by stone, as is `lost`
         # Only a stone on a cell where its colour once lost one can bring back an earlier board.
-        # This merely spares work, so undo may leave too much in it.
+        # `lost` only narrows that search, so it does no harm that undo leaves cells in it.
         self.lost = [0, 0, 0]
         # The boards at the end of each colour's turns: from its stones, to the enemy's with them.
         self.seen: dict[int, dict[int, tuple[int, ...]]] = {BLACK: {}, WHITE: {}}
@@ -70,7 +70,7 @@ class Board:
             if front == stone or back == stone:
                 sees_friend = True
                 if not on_edge:
-                    continue  # an enemy that looked this way saw nothing of use
+                    continue  # An enemy's view this way ended at the friend, so was no lifeline.
             if front == enemy:
                 threatened.append(a)
             if back == enemy:

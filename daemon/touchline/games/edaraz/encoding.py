@@ -11,7 +11,8 @@ from .board import EMPTY, STONES, Board
 PLANES = ("own", "enemy", "cell", "edge", "black", "own captives", "enemy captives", "progress")
 
 _FIRST_CONSTANT = PLANES.index("black")
-_OFF_BOARD, _INTERIOR, _EDGE = 0, 3, 6  # Added to a stone, each gives a row of `_looks`.
+# A place's row in `_looks` is its ground plus what stands on it: EMPTY, BLACK or WHITE.
+_OFF_BOARD, _INTERIOR, _EDGE = 0, 3, 6
 
 
 class EdarazEncoding(Encoding):
@@ -51,7 +52,7 @@ class EdarazEncoding(Encoding):
             return np.zeros(self.actions, np.int8)
         flags = bytearray(flags_of(self._board.legal_cells(STONES[mover]), len(grid.bits)))
         flags[-1] = self._captives[mover] > 0
-        del flags[grid.stride - 1 : -1 : grid.stride]  # The other columns' spare bits.
+        del flags[grid.stride - 1 : -1 : grid.stride]  # Each column ends in a spare bit.
         return np.frombuffer(flags, np.int8)
 
     def act(self, action: int) -> str:

@@ -178,10 +178,9 @@ class Edaraz(Game):
         return self._captured_by(len(self.history) - 1)
 
     def _captured_by(self, index: int) -> list[str]:
-        memo: Memo | None = self._trail[index][2] if index >= 0 else None
-        return (
-            [self._board.grid.names[cell] for cell in sorted(memo[1])] if memo and memo[1] else []
-        )
+        memo: Memo | None = self.memo(index) if index >= 0 else None
+        captives = memo[1] if memo else ()
+        return [self._board.grid.names[cell] for cell in sorted(captives)]
 
     @property
     def can_propose(self) -> bool:
