@@ -99,6 +99,12 @@ class CannotStart(Toy):
         raise KeyError("size")
 
 
+class Prints(Toy):
+    def apply(self, cell, mover):
+        print("thinking")
+        super().apply(cell, mover)
+
+
 MISTAKES = {
     BadUndo: "after 1 and an undo",
     ShallowCopy: "in the copy",
@@ -115,6 +121,7 @@ MISTAKES = {
     DrawsAScript: "onload",
     FoldsTheBoard: "two pieces go to 1",
     CannotStart: "KeyError",
+    Prints: "printed 'thinking",
 }
 
 

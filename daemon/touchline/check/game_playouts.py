@@ -7,13 +7,15 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
 import touchline
 from touchline.games import BadOption, Game, for_match, new_game, parse_description
+from touchline.games.errors import quote
 from touchline.games.options import Rules
 
 from . import game_promises as promises
@@ -22,7 +24,7 @@ from .game_promises import Breach, expect, expect_same, snapshot
 MOVES = 300
 """For each set of options, games are started until this many moves have been played."""
 
-_MOST_GAMES_A_MOVE = 0.1  # Games of a move or two soon stop showing anything new.
+_SHORT_GAME = 10  # A shorter game counts as this many moves: it soon shows nothing new.
 _CPU_SECONDS = 30
 _MOVES_IN_A_TURN = 1000
 _TRIED_MOVES = 6
@@ -54,7 +56,7 @@ def check_game(description: str, moves: int = MOVES, seed: int = 0) -> Iterator[
         descriptions = [for_match(description)] if given else _descriptions(new_game(name))
     for described in descriptions:
         playouts, games, played = _Playouts(described, Random(f"{seed} {described}")), 0, 0
-        while played < moves and games < moves * _MOST_GAMES_A_MOVE:
+        while max(played, games * _SHORT_GAME) < moves:
             # A wish may end a game early, so every other game does without.
             played += playouts.play_a_game(wishful=games % 2 == 1)
             games += 1
@@ -173,7 +175,8 @@ def _promise(
     earlier = signal.signal(signal.SIGVTALRM, give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
     try:
-        yield
+        with redirect_stdout(StringIO()) as stdout:
+            yield
     except allowed:
         raise
     except Exception as error:
@@ -182,6 +185,9 @@ def _promise(
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)
+    if printed := stdout.getvalue():
+        promise = "a game prints nothing on stdout, which carries the protocol under `serve`"
+        raise BrokenPromise(promise, description, moves, f"it printed {quote(printed)}")
 
 
 def _locate(error: Exception) -> str:
