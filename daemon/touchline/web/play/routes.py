@@ -4,12 +4,14 @@ import trio
 from starlette.routing import BaseRoute
 
 from ..page_context import PageContext
-from ..play_pages import PlayPages
-from ..tables import Tables
+from .lobby_pages import LobbyPages
+from .table_pages import TablePages
+from .tickets import Tickets
 
 
 def play_routes(context: PageContext, nursery: trio.Nursery) -> list[BaseRoute]:
     """People's games run in `nursery`."""
-    site = context.site
-    assert site.connect
-    return [*PlayPages(context, Tables(site.connect, site.archive, nursery)).routes()]
+    connect = context.site.connect
+    assert connect
+    tickets = Tickets(connect, nursery)
+    return [*LobbyPages(context, connect, tickets).routes(), *TablePages(context, tickets).routes()]

@@ -2,86 +2,150 @@
 
 import { ask, complain, morph } from "./dom.js";
 import { refreshHint } from "./hints.js";
+import { showClocks } from "./play-clocks.js";
+import { confirmed } from "./play-dialog.js";
 
 const RETRY_MS = 2000;
+const HIDDEN_POLL_MS = 3000;
 
 const stage = document.querySelector("[data-table]");
 const url = stage.dataset.table;
-let view = { version: 0, mover: null };
+const title = document.title;
+const connection = stage.querySelector(".connection");
+let view = { version: 0, moves: null, mover: null };
+
+const askAbout = (route, move) => ask(`${url}/${route}?draft=${encodeURIComponent(move)}`);
 
 /** What a game's script is given. It returns a function, which is called at each new position. */
 const table = {
   board: stage.querySelector(".board"),
-  panel: stage.querySelector(".turn"),
+  controls: stage.querySelector("[data-part=controls]"),
 
   /** Who the person is, if it is their turn. */
   get mover() {
     return view.mover;
   },
 
+  /** Make a move, after the question that its button asks, if any. Returns whether it was made. */
   async play(move) {
+    const { moves } = view;
+    const button = stage.querySelector(`[data-move="${CSS.escape(move)}"]:enabled`);
+    if (button && !(await confirmed(button))) return false;
     try {
-      show(JSON.parse(await ask(`${url}/move`, { move })));
+      show(JSON.parse(await ask(`${url}/move`, { move, moves })));
       return true;
     } catch (error) {
-      complain(error.message);
+      if (!error.status) connection.textContent = "The server cannot be reached, so that move was not made.";
+      else complain((view.mover && (await table.check(move))) || error.message);
       return false;
     }
   },
 
-  /** Why the referee would refuse this move; empty if it would not. */
-  check(move) {
-    return ask(`${url}/check?draft=${encodeURIComponent(move)}`).catch((error) => error.message);
-  },
+  /** Why the referee would refuse this move; empty if it would not, or cannot be asked. */
+  check: (move) => askAbout("refusal", move).catch(() => ""),
 
-  /** Show the board as it would be after a move, without making it. Throws if it is refused. */
+  /** Show the table as it would be after a move, without making it. Throws if it is refused. */
   async draft(move) {
-    const { version } = view;
-    const svg = await ask(`${url}/board?draft=${encodeURIComponent(move)}`);
-    if (version === view.version) draw(svg, move);
+    const { moves } = view;
+    const { refusal, board, prompt } = JSON.parse(await askAbout("draft", move));
+    if (refusal) throw new Error(refusal);
+    if (moves !== view.moves) throw new Error("The game has moved on.");
+    draw(board, move);
+    morph(stage.querySelector("[data-prompt]"), prompt);
   },
 };
 
 function draw(svg, draft = "") {
   morph(table.board, svg);
-  table.board.classList.toggle("drafted", draft !== "");
-  table.board.dataset.hint = `${url}/hint?turn=${view.version}&draft=${encodeURIComponent(draft)}`;
+  table.board.dataset.hint = `${url}/hint?turn=${view.moves}&draft=${encodeURIComponent(draft)}`;
   complain();
   refreshHint();
 }
 
 function show(next) {
-  if (next.version <= view.version) return;
+  if (next.version < view.version) return;
+  // A turn that is being drafted outlives any news that leaves the position as it was.
+  const moved = next.moves !== view.moves || next.mover !== view.mover || !next.mover;
   view = next;
   stage.dataset.mover = view.mover ?? "";
-  table.panel.innerHTML = view.panel;
+  stage.classList.toggle("closed", view.closed);
+  stage.classList.toggle("inviting", view.inviting);
+  document.title = view.mover ? `● Your turn · ${title}` : title;
+  const panel = document.createElement("template");
+  panel.innerHTML = view.panel;
+  for (const part of panel.content.children) {
+    if (!moved && part.dataset.part === "controls") continue;
+    morph(stage.querySelector(`[data-part=${part.dataset.part}]`), part.innerHTML);
+  }
+  showClocks(view.clocks);
+  if (!moved) return;
   draw(view.board);
-  reset?.();
+  startTurn?.();
 }
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 async function follow() {
+  let current = false;
   while (!view.closed) {
+    // A browser allows six connections to a host, so a hidden tab does not hold one open.
+    if (document.hidden && current) await pause(HIDDEN_POLL_MS);
+    const query = current && !document.hidden ? `?after=${view.version}` : "";
     try {
-      show(JSON.parse(await ask(`${url}/view?after=${view.version}`)));
+      show(JSON.parse(await ask(`${url}/view${query}`)));
+      connection.textContent = "";
+      current = true;
     } catch (error) {
-      complain(error.message);
-      if (error.status === 404) return;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      if (error.status === 404) return location.reload(); // the server's page says why
+      connection.textContent = "The server cannot be reached. Trying again…";
+      current = false;
+      await pause(RETRY_MS);
     }
   }
 }
 
-stage.addEventListener("click", ({ target }) => {
-  const move = target.closest("button")?.dataset.move;
-  if (move && (move !== "resign" || confirm("Resign this game?"))) table.play(move);
+async function post(button) {
+  if (!(await confirmed(button))) return;
+  try {
+    await ask(`${url}/${button.dataset.post}`, {});
+  } catch (error) {
+    complain(error.message);
+  }
+}
+
+async function copy(button) {
+  const field = button.parentElement.querySelector("input");
+  field.select();
+  // Only a page on localhost or under TLS has the clipboard. Elsewhere the link stays selected.
+  await navigator.clipboard?.writeText(field.value).then(
+    () => (button.textContent = "Copied"),
+    () => {},
+  );
+}
+
+stage.addEventListener("click", ({ target, detail }) => {
+  const button = target.closest("button");
+  // By the second click of a double click, the button may have become another one.
+  if (!button || detail > 1) return;
+  if ("move" in button.dataset) table.play(button.dataset.move);
+  else if ("post" in button.dataset) post(button);
+  else if ("copy" in button.dataset) copy(button);
 });
 
 stage.addEventListener("submit", async (event) => {
-  event.preventDefault();
   const form = event.target;
-  if (await table.play((form.dataset.prefix ?? "") + form.elements.move.value)) form.reset();
+  if (!form.matches(".typed")) return;
+  event.preventDefault();
+  const field = form.elements.move;
+  const typed = field.value;
+  const played = await table.play((form.dataset.prefix ?? "") + typed.trim().toLowerCase());
+  if (played && field.value === typed) form.reset();
+  field.focus();
 });
 
-const hands = stage.dataset.hands && (await import(`./games/${stage.dataset.hands}.js`));
-const reset = hands ? hands.default(table) : null;
+const invitation = stage.querySelector(".invite input");
+if (invitation) invitation.value = new URL(invitation.value, location).href;
+
+const gestures = stage.dataset.gestures && (await import(`./games/${stage.dataset.gestures}.js`));
+const startTurn = gestures ? gestures.default(table) : null;
 follow();

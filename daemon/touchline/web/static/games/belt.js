@@ -3,14 +3,23 @@
 
 import { complain, latestOnly, shape } from "../dom.js";
 
-export default function takeHold(table) {
-  const { board, panel } = table;
+const DRAG_PIXELS = 8; // a press that moves less than this is a click
+const TICK = "M-.45 0-.1.35.45-.35";
+const CROSS = "M-.4-.4.4.4M-.4.4.4-.4";
+
+export default function takeGestures(table) {
+  const { board, controls } = table;
   let relocations = [];
   let held = null; // the centre of the piece in hand
+  let press = null; // where the pointer went down, the piece there, and whether it has moved since
   let pointer = null;
   let steps = Promise.resolve();
 
   const turnWith = (relocation) => [...relocations, relocation].join(";");
+  const pieceOn = (point) => board.querySelector(`.piece[data-point="${point}"]`);
+  const button = (name) => controls.querySelector(`[data-act=${name}]`);
+
+  // Where things are
 
   /** The spot that an event points at, in the notation and in the picture. */
   function spotOf({ clientX, clientY }) {
@@ -28,43 +37,56 @@ export default function takeHold(table) {
     return document.elementFromPoint(clientX, clientY)?.closest(".piece")?.dataset.point;
   }
 
+  /** Whether the person may take the piece, going by the referee's drawing of it. */
+  function looksMovable(point) {
+    return Boolean(table.mover && pieceOn(point)?.matches(`.${table.mover}, .belted`));
+  }
+
+  // What is shown
+
   function hidePreview() {
     pointer = null;
     board.querySelector(".preview")?.remove();
   }
 
   const preview = latestOnly(async () => {
-    const spot = pointer && table.mover && (held || !pieceAt(pointer)) && spotOf(pointer);
+    const wanted = pointer && table.mover && relocations.length < 2 && (held || !pieceAt(pointer));
+    const spot = wanted && spotOf(pointer);
     if (!spot) return hidePreview();
     const { point, cx, cy, r } = spot;
     const refusal = await table.check(turnWith(`${held ?? "off"}>${point}`));
     if (!pointer) return;
-    const mark = refusal ? "M-.4-.4.4.4M-.4.4.4-.4" : "M-.45 0-.1.35.45-.35"; // a cross, or a tick
     const ghost = shape("g", {
       class: `preview ${refusal ? "refused" : "free"}`,
       transform: `translate(${cx} ${cy}) scale(${r})`,
     });
     ghost.append(shape("circle", { class: `ghost ${table.mover}`, r: 1 }));
-    ghost.append(shape("path", { d: mark }));
+    ghost.append(shape("path", { d: refusal ? CROSS : TICK }));
     board.querySelector(".preview")?.remove();
     board.querySelector("svg").append(ghost);
     complain(refusal);
   });
 
+  // A button is only ever enabled or disabled, so none takes another's place under the pointer.
   function update() {
     hidePreview();
     board.querySelector(".held")?.classList.remove("held");
-    board.querySelector(`.piece[data-point="${held}"]`)?.classList.add("held");
+    pieceOn(held)?.classList.add("held");
     if (!table.mover) return;
-    for (const part of panel.querySelectorAll("[data-when]")) {
-      part.hidden = (part.dataset.when === "holding") !== (held !== null);
+    for (const prompt of controls.querySelectorAll("[data-when]")) {
+      prompt.hidden = (prompt.dataset.when === "holding") !== (held !== null);
     }
-    const draft = held ? turnWith(`${held}>…`) : relocations.join(";");
-    panel.querySelector(".draft code").textContent = draft;
-    panel.querySelector("[data-act=finish]").disabled = !relocations.length || held !== null;
-    panel.querySelector("[data-act=back]").disabled = !relocations.length && held === null;
-    panel.querySelector("[data-move]").hidden = relocations.length > 0 || held !== null;
+    const untouched = !relocations.length && !held;
+    button("finish").disabled = !relocations.length || held !== null;
+    button("back").disabled = untouched;
+    button("remove").disabled = !held;
+    const turnOver = button("turn-over");
+    if (turnOver) turnOver.disabled = !held || pieceOn(held).matches(`.${table.mover}`);
+    const pass = controls.querySelector("[data-move]");
+    pass.disabled = !untouched || "impossible" in pass.dataset;
   }
+
+  // What is done
 
   async function redraft(next) {
     await table.draft(next.join(";"));
@@ -79,39 +101,93 @@ export default function takeHold(table) {
     complain(refusal);
   }
 
-  const actions = {
-    replace: () => putAt(held),
+  async function click(event) {
+    const [piece, spot] = [pieceAt(event), spotOf(event)];
+    if (piece && piece === held) held = null;
+    else if (piece) await pickUp(piece);
+    else if (spot) await putAt(spot.point);
+  }
+
+  /** A piece that is dropped off the board, or where it cannot lie, goes back to its place. */
+  async function drop(event) {
+    const spot = held && spotOf(event);
+    try {
+      if (spot) await putAt(spot.point);
+    } finally {
+      held = null;
+    }
+  }
+
+  const buttons = {
+    "turn-over": () => putAt(held),
     remove: () => putAt("off"),
     back: () => redraft(held ? relocations : relocations.slice(0, -1)),
-    finish: () => table.play(relocations.join(";")),
-    point(event) {
-      const [piece, spot] = [pieceAt(event), spotOf(event)];
-      if (piece && !held) return pickUp(piece);
-      if (spot) return putAt(spot.point);
-    },
+    finish: () => relocations.length && table.play(relocations.join(";")),
   };
 
   // One after another, so that a quick second click sees the board that the first one left.
-  function act(name, event) {
+  function act(step) {
     hidePreview();
     steps = steps
-      .then(() => table.mover && actions[name](event))
+      .then(() => table.mover && step())
       .catch((error) => complain(error.message))
       .then(update);
   }
 
-  for (const type of ["pointerdown", "pointermove"]) {
-    board.addEventListener(type, (event) => {
-      pointer = event;
-      preview();
-    });
-  }
-  board.addEventListener("pointerleave", hidePreview);
-  board.addEventListener("pointerup", (event) => event.button === 0 && act("point", event));
-  panel.addEventListener("click", ({ target }) => target.dataset.act && act(target.dataset.act));
+  // Gestures
+
+  // A finger scrolls the page, unless it lands on a piece that it can drag.
+  board.addEventListener(
+    "touchstart",
+    (event) => {
+      const { touches } = event;
+      if (touches.length === 1 && looksMovable(pieceAt(touches[0]))) event.preventDefault();
+    },
+    { passive: false },
+  );
+
+  board.addEventListener("pointerdown", (event) => {
+    const counts = event.button === 0 && event.isPrimary;
+    press = counts ? { at: event, piece: pieceAt(event), moved: false, dragging: false } : null;
+  });
+
+  board.addEventListener("pointermove", (event) => {
+    const { at, piece, moved } = press ?? {};
+    if (at && !moved && Math.hypot(event.pageX - at.pageX, event.pageY - at.pageY) > DRAG_PIXELS) {
+      press.moved = true;
+      press.dragging = Boolean(piece) && (event.pointerType !== "touch" || looksMovable(piece));
+      if (press.dragging) {
+        board.setPointerCapture(event.pointerId);
+        act(() => ((held = null), pickUp(piece)));
+      }
+    }
+    if (event.pointerType === "touch" && !press?.dragging) return;
+    pointer = event;
+    preview();
+  });
+
+  board.addEventListener("pointerup", (event) => {
+    if (press?.dragging) act(() => drop(event));
+    else if (press && !press.moved) act(() => click(event));
+    press = null;
+  });
+
+  board.addEventListener("pointercancel", () => {
+    if (press?.dragging) act(() => (held = null));
+    press = null;
+  });
+
+  board.addEventListener("pointerleave", () => {
+    press = null;
+    hidePreview();
+  });
+
+  controls.addEventListener("click", ({ target }) => {
+    if (target.dataset.act) act(buttons[target.dataset.act]);
+  });
 
   return () => {
-    [relocations, held] = [[], null];
+    [relocations, held, press] = [[], null, null];
     update();
   };
 }

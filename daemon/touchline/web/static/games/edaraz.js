@@ -2,17 +2,21 @@
 
 import { complain, shape } from "../dom.js";
 
-export default function takeHold(table) {
+export default function takeGestures(table) {
   const { board } = table;
   let aimed = null;
-  let confirmed = false;
+  let touched = false;
 
-  const cellOf = (event) => event.target.closest("[data-cell]")?.dataset.cell ?? null;
+  /** The empty cell under the pointer. Pointing at a stone asks for its lifelines instead. */
+  function cellOf({ target }) {
+    const cell = target.closest("[data-cell]")?.dataset.cell;
+    return cell && !board.querySelector(`.stone[data-cell="${cell}"]`) ? cell : null;
+  }
 
   function aim(cell) {
-    aimed = cell;
+    aimed = table.mover && table.controls.querySelector("[data-placing]") ? cell : null;
     board.querySelector(".ghost")?.remove();
-    if (!cell || !table.mover || board.querySelector(`.stone[data-cell="${cell}"]`)) return;
+    if (!aimed) return;
     const { x, y, width, height } = board.querySelector(`.cell[data-cell="${cell}"]`).getBBox();
     const disc = { cx: x + width / 2, cy: y + height / 2, r: 0.42 * width };
     board.querySelector("svg").append(shape("circle", { class: `ghost ${table.mover}`, ...disc }));
@@ -25,12 +29,15 @@ export default function takeHold(table) {
     if (event.pointerType !== "touch") aim(null);
   });
   board.addEventListener("pointerdown", (event) => {
-    confirmed = event.pointerType !== "touch" || cellOf(event) === aimed;
-    aim(cellOf(event));
-    complain();
+    touched = event.pointerType === "touch";
   });
-  board.addEventListener("click", () => {
-    if (aimed && confirmed && table.mover) table.play(aimed);
+  // Only clicks act, and a swipe makes none: it scrolls.
+  board.addEventListener("click", (event) => {
+    const cell = cellOf(event);
+    const sure = touched ? cell === aimed : event.detail <= 1;
+    complain();
+    aim(cell);
+    if (aimed && sure) table.play(aimed);
   });
 
   return () => aim(null);
