@@ -1,5 +1,7 @@
 """The sample bots as programs. Their strategies have tests of their own."""
 
+import json
+import re
 import subprocess
 import sys
 
@@ -35,16 +37,23 @@ def test_search_says_what_to_install_when_numba_is_missing():
     assert "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("set_up", "loaded"),
-    [("game belt", "shapely"), ("clear_board", "numba")],
-)
+@pytest.mark.parametrize(("set_up", "loaded"), [("game belt", "belt"), ("clear_board", "edaraz")])
 def test_search_loads_one_game_and_does_so_in_the_set_up(set_up, loaded):
-    done = python(
-        f"import sys; {SEARCH}; print(*{{'numba', 'shapely'}} & set(sys.modules))", set_up
-    )
+    done = python(f"import sys; {SEARCH}; print(*sys.modules)", set_up)
     assert done.stdout == "=\n\n"
-    assert done.stderr.split() == [loaded]
+    assert re.findall(r"samples\.(\w+)\.search", done.stderr) == [loaded]
+
+
+@pytest.mark.parametrize(("game", "constant"), [("edaraz", "exploration 2"), ("belt", "plans 1")])
+def test_search_follows_its_options_and_reports_each_move(game, constant):
+    turns = f"game {game} size=6\nset_random_seed 1\n" + "genmove b\ngenmove w\n" * 2
+    settings = ["playouts 400", "playouts 400", constant, "playouts 40"]
+    done = python(SEARCH, "".join(f"set_option {s}\n{turns}move_info\n" for s in settings))
+    assert "?" not in done.stdout
+    first, again, changed, hasty = map(json.loads, re.findall(r"{.*}", done.stdout))
+    assert first == again != changed
+    assert hasty["nodes"] < 100 < first["nodes"] < 500
+    assert set(first) == {"win", "lead", "nodes", "pv"}
 
 
 def test_an_unknown_sample_is_refused():

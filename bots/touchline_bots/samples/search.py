@@ -1,17 +1,25 @@
-"""The `search` bot: tree search in Edaraz, and two-step planning in Belt."""
+"""The `search` bot: tree search with a network in Edaraz, and hill climbing on turns in Belt."""
 
 import gc
 import sys
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from math import inf
 from typing import Any
 
 from touchline import __version__
 from touchline.games import Game
 from touchline_bots import Bot
 
-bot = Bot("search", __version__)
+from .thinking import RANGES, Effort, Style
+
+bot = Bot("search", __version__, games=["edaraz", "belt"])
+playouts = bot.option("playouts", 0, min=0, max=1_000_000_000)  # 0 leaves it to the clock
+constants = {
+    name: bot.option(name, getattr(Style(), name), min=low, max=high)
+    for name, (low, high) in RANGES.items()
+}
 
 
 @bot.start
@@ -24,9 +32,9 @@ def require_numba() -> None:
 
 @cache
 def search_for(name: str) -> Any:
-    """Each game's search is loaded by itself, so that Belt does not wait for a compiler."""
+    """Each game's search is loaded by itself, so that nobody waits for the other's to compile."""
     search = import_module(f".{name}.search", __package__).Search()
-    gc.freeze()  # Searching numba's or shapely's objects for garbage would take a whole turn.
+    gc.freeze()  # Searching numba's objects for garbage would take a whole turn.
     return search
 
 
@@ -39,5 +47,11 @@ def load(game: Game) -> None:
 @bot.phase("offer", "choose", "answer")
 def choose(game: Game) -> str:
     search = search_for(game.name)
-    seconds = bot.seconds if bot.timed else None
-    return str(search.choose(game, bot.random, seconds))
+    effort = Effort(
+        playouts.value or (inf if bot.timed else search.usual_playouts),
+        bot.seconds if bot.timed else inf,
+    )
+    style = Style(**{name: option.value for name, option in constants.items()})
+    choice = search.choose(game, bot.random, effort, style)
+    bot.info(win=choice.win, lead=choice.lead, pv=choice.pv, nodes=effort.done)
+    return str(choice.move)

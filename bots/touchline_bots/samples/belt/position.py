@@ -1,101 +1,130 @@
-"""A Belt position made for searching: it knows its belts, and a change gives a new position."""
+"""Lifting and putting pieces, with every piece's danger kept up to date, and what that is worth."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Self
+from typing import TypeAlias
 
-from touchline.games import Belt, opponent
-from touchline.games.belt.board import Board
-from touchline.games.belt.geometry import Point, on_board, touches_grey
+import numpy as np
+from numpy.typing import NDArray
 
-from .turns import read_board
+from touchline.games import Belt
+from touchline.games.belt.geometry import DIAMETER, RANGE, parse_point
 
-GREY: Point = (-1, -1)
-"""The rim, as a member of a group."""
+from ..compiler import as_int, compiled, inner
+from .board import (
+    ALONE,
+    BELTED,
+    BLACK,
+    BOARD,
+    KINDS,
+    NO_ROOM,
+    NOWHERE,
+    OFF,
+    WHITE,
+    Board,
+    attach,
+    detach,
+    is_within,
+)
+from .danger import assess
 
-Group = frozenset[Point]
+Floats: TypeAlias = NDArray[np.float64]
 
-
-@dataclass(slots=True)
-class Position:
-    board: Board
-    supply: int
-    recolor: bool
-    groups: dict[Point, Group]
-    """For each piece and for grey, everything in its range."""
-    belted: dict[str, set[Point]]
-    """The belted pieces, by colour."""
-
-    @classmethod
-    def of(cls, game: Belt) -> Self:
-        board = read_board(game)
-        groups = {piece: _group(board, piece) for piece in board.colours}
-        groups[GREY] = frozenset(piece for piece, group in groups.items() if GREY in group)
-        belted: dict[str, set[Point]] = {"black": set(), "white": set()}
-        position = cls(board, game.supply, game.rules["recolor"] == "on", groups, belted)
-        position._judge(board.colours)
-        return position
-
-    def is_free(self, place: Point) -> bool:
-        return on_board(place, self.board.size) and not self.board.obstacle(place)
-
-    def can_act(self, colour: str) -> bool:
-        return bool(self.supply or self.board.counts[colour] or self.belted[opponent(colour)])
-
-    def loose(self, piece: Point) -> list[Point]:
-        """The members of a piece's group that are in range of fewer than two others."""
-        groups, group = self.groups, self.groups[piece]
-        return [member for member in group if len(groups[member] & group) < 2]
-
-    def lift(self, source: Point | None) -> "Position":
-        """The position with a piece in hand, from the board or, for None, from the supply."""
-        after = self._copy()
-        if source is None:
-            after.supply -= 1
-            return after
-        after.belted[self.board.colours[source]].discard(source)
-        after.board.lift(source)
-        group = after.groups.pop(source)
-        for member in group:
-            after.groups[member] -= {source}
-        after._judge(group)
-        return after
-
-    def put(self, target: Point | None, colour: str) -> "Position":
-        """The position with the piece in hand on a free place or, for None, in the supply."""
-        after = self._copy()
-        if target is None:
-            after.supply += 1
-            return after
-        after.board.put(target, colour)
-        group = after.groups[target] = _group(self.board, target)
-        for member in group:
-            after.groups[member] |= {target}
-        after._judge((target, *group))
-        return after
-
-    def _copy(self) -> "Position":
-        belted = {"black": self.belted["black"].copy(), "white": self.belted["white"].copy()}
-        return Position(self.board.copy(), self.supply, self.recolor, self.groups.copy(), belted)
-
-    def _judge(self, pieces: Iterable[Point]) -> None:
-        """Bring `belted` up to date for these pieces. This is the search's innermost loop."""
-        groups, colours = self.groups, self.board.colours
-        for piece in pieces:
-            if piece is GREY:
-                continue
-            group, belted = groups[piece], self.belted[colours[piece]]
-            belted.discard(piece)
-            if len(group) >= 3:
-                for member in group:
-                    if len(groups[member] & group) < 2:
-                        break
-                else:
-                    belted.add(piece)
+WON = 10_000.0
+_NO_LIMIT = 1 << 40
+_PER_COLOUR = KINDS + 7
+FEATURES = 2 * _PER_COLOUR + 3
 
 
-def _group(board: Board, place: Point) -> Group:
-    members = board.neighbours(place)
-    if touches_grey(place, board.size):
-        members.append(GREY)
-    return frozenset(members)
+def board_of(game: Belt) -> Board:
+    board: Board = np.zeros(1, BOARD)[0]
+    board["side"], board["pieces"] = game.size * DIAMETER, game.rules["pieces"]
+    board["recolor"], board["mover"] = game.rules["recolor"] == "on", game.turn % 2
+    board["turns_left"] = (int(game.rules["limit"]) or _NO_LIMIT) - game.turn
+    board["x"], board["y"], board["colour"] = NOWHERE, NOWHERE, OFF
+    board["counts"][OFF] = board["pieces"]
+    pieces = [
+        (colour, *parse_point(piece))
+        for colour, name in ((BLACK, "black"), (WHITE, "white"))
+        for piece in game.pieces(name)
+    ]
+    _lay_out(board, np.array(pieces, np.int64).reshape(-1, 3))
+    return board
+
+
+@compiled
+def _lay_out(board: Board, pieces: NDArray[np.int64]) -> None:
+    for piece in range(len(pieces)):
+        attach(board, piece, pieces[piece, 0], float(pieces[piece, 1]), float(pieces[piece, 2]))
+    for piece in range(len(pieces)):
+        _reassess(board, piece)
+        board.trail_length = 0
+
+
+@inner
+def lift(board: Board, piece: int) -> None:
+    x, y = board.x[piece], board.y[piece]
+    detach(board, piece)
+    for i in range(board.near_count[piece]):
+        other = as_int(board.near[piece, i])
+        danger = board.danger[other]
+        made_room = danger.kind == NO_ROOM or (danger.kind < NO_ROOM and danger.lift == piece)
+        if made_room or is_within(board, other, x, y, float(RANGE)):
+            _reassess(board, other)
+
+
+@inner
+def put(board: Board, piece: int, colour: int, x: float, y: float) -> None:
+    attach(board, piece, colour, x, y)
+    for i in range(-1, board.near_count[piece]):
+        other = piece if i < 0 else as_int(board.near[piece, i])
+        danger = board.danger[other]
+        blocked = danger.kind < NO_ROOM and is_within(
+            board, piece, danger.x, danger.y, float(DIAMETER)
+        )
+        if blocked or is_within(board, other, x, y, float(RANGE)):
+            _reassess(board, other)
+
+
+@inner
+def _reassess(board: Board, piece: int) -> None:
+    board.danger[piece].piece = piece
+    board.trail[board.trail_length] = board.danger[piece]
+    board.trail_length += 1
+    board.tally[board.colour[piece], board.danger[piece].kind] -= 1
+    board.danger[piece].kind = kind = assess(board, piece)
+    board.tally[board.colour[piece], kind] += 1
+
+
+@inner
+def restore_dangers(board: Board, trail_length: int) -> None:
+    """Undo what one `lift` or `put` did to the dangers."""
+    while board.trail_length > trail_length:
+        board.trail_length -= 1
+        earlier = board.trail[board.trail_length]
+        board.tally[board.colour[earlier.piece], board.danger[earlier.piece].kind] -= 1
+        board.tally[board.colour[earlier.piece], earlier.kind] += 1
+        board.danger[earlier.piece] = earlier
+
+
+@compiled
+def worth(board: Board, weights: Floats, features: Floats) -> float:
+    """Once the mover has had its turn: its lead, and what `weights` expect to come on top."""
+    mover, enemy = board.mover, board.mover ^ 1
+    if not (board.counts[OFF] or board.counts[enemy] or board.tally[mover, BELTED]):
+        return WON
+    for side in range(2):
+        colour, first, exposed = mover ^ side, side * _PER_COLOUR, 0
+        for kind in range(ALONE + 1):
+            features[first + kind] = board.tally[colour, kind]
+            exposed += board.tally[colour, kind] * (kind < NO_ROOM)
+        # A turn takes two pieces at most, so the first few in danger matter more than the rest.
+        for least in range(3):
+            features[first + KINDS + least] = board.tally[colour, BELTED] > least
+            features[first + KINDS + 3 + least] = exposed > least
+        features[first + KINDS + 6] = np.sqrt(exposed)
+    features[-3], features[-2], features[-1] = board.counts[OFF] > 0, board.counts[OFF] > 1, 1
+
+    value = float(board.counts[mover] - board.counts[enemy])
+    if board.turns_left > 1:
+        for i in range(FEATURES):
+            value += weights[i] * features[i]
+    return value

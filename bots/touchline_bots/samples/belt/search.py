@@ -1,60 +1,104 @@
-"""Belt's `search`: plan some good turns, and play the one that best stands being answered."""
+"""Belt's `search`: climb to some good turns, and play the one that best stands being answered."""
 
-from contextlib import suppress
-from math import inf
+from math import erf, sqrt
+from pathlib import Path
 from random import Random
-from time import perf_counter
 
-from touchline.games import Belt, opponent
+import numpy as np
 
-from . import greedy
-from .planner import WON, OutOfTime, Plan, Planner, by_value
-from .position import Position
+from touchline.games import Belt
+from touchline.games.belt.geometry import Point
+
+from ..thinking import Choice, Effort, Style
+from .board import NOWHERE, Board
+from .climb import TRIALS, Turn, climb, make_turn, new_turn
+from .position import WON, Floats, board_of
 from .turns import write_turn
 
-_WIDTH = 4  # first relocations that are followed up
-_FINALISTS = 2  # turns that the opponent gets to answer
-_SECONDS_A_PIECE = 30e-6  # with less time than this, no plan would be finished
+WEIGHTS = Path(__file__).with_name("weights.txt")
+
+_HORIZON = 400  # turns, as far as a chance to win looks
+_DRIFT = 0.7  # in pieces: how far a turn moves the lead between equal players
 
 
 class Search:
-    """The work for a turn is fixed, and a clock can only cut it short."""
+    """One of these plays any number of games. Making it compiles the search, or loads it."""
 
-    def __init__(self) -> None:
-        # The first call of each shapely operation is slow, so make those off the clock.
-        game, random = Belt(size=6), Random(0)
-        while game.to_move and game.turn < 12:
-            game.play(self.choose(game, random, None))
+    usual_playouts = 2000
 
-    def choose(self, game: Belt, random: Random, seconds: float | None) -> str:
-        """A legal turn within `seconds`: `greedy`'s, if there is no time for a plan."""
-        assert game.to_move
-        deadline = inf if seconds is None else perf_counter() + seconds
-        if seconds is not None and seconds < _SECONDS_A_PIECE * sum(game.score()):
-            return greedy.choose(game, random)
-        plans: list[Plan] = []
-        with suppress(OutOfTime):
-            # One by one, to keep those that are finished in time.
-            for plan in Planner(game.to_move, random, deadline).turns(Position.of(game), _WIDTH):
-                plans.append(plan)
-        if not plans:
-            return greedy.choose(game, random)
-        plans.sort(key=by_value, reverse=True)
-        best = _best_answered(plans[:_FINALISTS], opponent(game.to_move), random, deadline)
-        return write_turn(best.relocations)
+    def __init__(self, weights: Floats | None = None) -> None:
+        self._weights = np.loadtxt(WEIGHTS, unpack=True).copy() if weights is None else weights
+        self.choose(Belt(size=4), Random(0), Effort(playouts=500), Style(plans=2))
+
+    def choose(self, game: Belt, random: Random, effort: Effort, style: Style) -> Choice:
+        """A legal turn, even if there is no time."""
+        board = board_of(game)
+        weights = self._weights[board["recolor"]]
+
+        def race(plans: list[_Plan], until: float) -> list[_Plan]:
+            """Improve the plans in turn, and rank those that there was time for."""
+            rounds = 0
+            while not rounds or effort.spent < until:
+                plans[rounds % len(plans)].improve(weights, random)
+                effort.done += sum(TRIALS)
+                rounds += 1
+            return sorted(plans[:rounds], key=lambda plan: -plan.value(style.trust))
+
+        own_share = 1 - style.answers if board["turns_left"] > 1 else 1
+        plans = race([_Plan(board) for _ in range(style.plans)], own_share / 2)
+        plans = race(_better_half(plans), own_share)
+        if len(plans) > 1 and effort.spent < 1 and plans[0].turn["value"] < WON:
+            for plan in plans:
+                plan.await_answer()
+            plans = race(plans, (1 + own_share) / 2)
+            plans = race(_better_half(plans), 1)
+
+        best = plans[0]
+        line = [_write(plan.turn) for plan in (best, best.answer) if plan]
+        value, most = best.value(style.trust), float(board["pieces"])
+        return Choice(line[0], _chance(value, board), max(-most, min(value, most)), line)
 
 
-def _best_answered(plans: list[Plan], answerer: str, random: Random, deadline: float) -> Plan:
-    """The best of these plans, which come best first, once each has met its best answer."""
-    best, best_value = plans[0], -inf
-    if best.value == WON or len(plans) == 1:
-        return best
-    seed = random.random()  # the same luck for every answer, so that the plans alone differ
-    with suppress(OutOfTime):
-        for plan in plans:
-            answer = max(
-                Planner(answerer, Random(seed), deadline).turns(plan.position, 1), key=by_value
-            )
-            if (value := plan.value - answer.value) > best_value:
-                best, best_value = plan, value
-    return best
+class _Plan:
+    """A turn that is being improved, and after that, the best answer that has been found to it."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self.turn = new_turn()
+        self.answer: _Plan | None = None
+
+    def improve(self, weights: Floats, random: Random) -> None:
+        plan = self.answer or self
+        climb(plan._board, plan.turn, weights, 1, random.getrandbits(32))
+
+    def await_answer(self) -> None:
+        """From now on the turn stays as it is, and `improve` works on the answer."""
+        after = self._board.copy()
+        make_turn(after, self.turn)
+        after["mover"] ^= 1
+        after["turns_left"] -= 1
+        self.answer = _Plan(after)
+
+    def value(self, trust: float) -> float:
+        value = float(self.turn["value"])
+        if self.answer:
+            value -= trust * (value + float(self.answer.turn["value"]))
+        return value
+
+
+def _better_half(plans: list[_Plan]) -> list[_Plan]:
+    return plans[: (len(plans) + 1) // 2]
+
+
+def _chance(lead: float, board: Board) -> float:
+    """That a lead lasts, if it goes on as a random walk. A draw counts as half a win."""
+    spread = _DRIFT * sqrt(min(board["turns_left"] - 1, _HORIZON))
+    return (1 + erf(lead / (spread * sqrt(2) or 1e-9))) / 2
+
+
+def _write(turn: Turn) -> str:
+    def place(x: float, y: float) -> Point | None:
+        return None if x == NOWHERE else (int(x), int(y))
+
+    sources = map(place, turn["from_x"], turn["from_y"])
+    return write_turn(zip(sources, map(place, turn["x"], turn["y"]), strict=True))

@@ -3,30 +3,27 @@
 A position is one numpy record: it copies in one step, and compiled functions hand it on without
 the reference counting that separate arrays would cost. A cell is an index into a board with a wall
 around it. Every cell knows where its six lines of sight end, so looking costs no walk.
-
-numba renews its cache file by file. After a change here, delete `__pycache__`.
 """
 
 from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from touchline.games import Edaraz
+
+from ..compiler import compiled, inner
 
 # What a cell holds. An empty edge cell is OPEN, so a line of sight runs exactly while it is EMPTY.
 BLACK, WHITE, EMPTY, OPEN, WALL = range(5)
 RELEASE = 0  # as a move; no cell has this number
 
-_STRIDE = 26  # the widest board and a wall
-SLOTS = _STRIDE * (_STRIDE + 2)
-_STEPS = np.array([1, -1, _STRIDE, -_STRIDE, _STRIDE + 1, -_STRIDE - 1])  # `^ 1` turns round
+STRIDE = 26  # the widest board and a wall
+SLOTS = STRIDE * (STRIDE + 2)
+STEPS = np.array([1, -1, STRIDE, -STRIDE, STRIDE + 1, -STRIDE - 1])  # `^ 1` turns round
 
-# Without the rule against repetition a playout may never end, so one this long is counted.
-_TURNS_PER_CELL = 5
-MOST_MOVES = _TURNS_PER_CELL * SLOTS
+_NO_LIMIT = 1 << 40
 
 Position: TypeAlias = Any  # a record of POSITION
 POSITION = np.dtype(
@@ -36,8 +33,10 @@ POSITION = np.dtype(
         ("turns_left", np.int64),
         ("handicap_left", np.int64),  # stones still to place
         ("lenient", np.bool_),  # lifeline=before
+        ("last", np.int64),  # the move that led here
         ("area", np.int64),
-        ("cells", np.uint16, SLOTS),  # the first `area` of these: the interior, then the edge
+        ("cells", np.uint16, SLOTS),  # the first `area` of these
+        ("depth", np.uint8, SLOTS),  # steps from the edge
         ("bare", np.uint8, SLOTS),  # the board without stones
         ("at", np.uint8, SLOTS),
         ("sight", np.uint16, (SLOTS, 6)),  # the first cell in each direction that is not EMPTY
@@ -46,8 +45,6 @@ POSITION = np.dtype(
         ("marks", np.uint32, SLOTS),
         ("group", np.uint16, SLOTS),
         ("taken", np.uint16, SLOTS),
-        ("pooled", np.int64),
-        ("pool", np.uint16, SLOTS),  # the cells that a playout picks from
     ],
     align=True,
 )
@@ -58,7 +55,13 @@ def number(move: str) -> int:
     """A cell's name or `release`, as the compiled code knows it."""
     if move == "release":
         return RELEASE
-    return (ord(move[0]) - ord("a") + 1) * _STRIDE + int(move[1:])
+    return (ord(move[0]) - ord("a") + 1) * STRIDE + int(move[1:])
+
+
+def name(move: int) -> str:
+    """The inverse of `number`."""
+    column, row = divmod(move, STRIDE)
+    return "release" if move == RELEASE else f"{chr(ord('a') + column - 1)}{row}"
 
 
 def position_of(game: Edaraz) -> Position:
@@ -69,21 +72,24 @@ def position_of(game: Edaraz) -> Position:
     bare[cells] = EMPTY
     bare[_numbers(game.edge_cells)] = OPEN
     position["area"] = len(cells)
-    position["cells"][: len(cells)] = cells[bare[cells].argsort(kind="stable")]
+    position["cells"][: len(cells)] = cells
+    x, y = np.array(np.divmod(cells, STRIDE)) - game.size
+    position["depth"][cells] = game.size - 1 - np.abs([x, y, x - y]).max(axis=0)
 
     at[:] = bare
     at[_numbers(game.stones("black"))] = BLACK
     at[_numbers(game.stones("white"))] = WHITE
-    ends = cells[:, np.newaxis] + _STEPS
+    ends = cells[:, np.newaxis] + STEPS
     while (clear := at[ends] == EMPTY).any():
-        ends += clear * _STEPS
+        ends += clear * STEPS
     position["sight"][cells] = ends
 
     position["mover"] = game.turn % 2
     position["captives"] = game.prison["white"], game.prison["black"]
     position["lenient"] = game.rules["lifeline"] == "before"
-    horizon, limit = _TURNS_PER_CELL * len(cells), int(game.rules["limit"])
-    position["turns_left"] = min(horizon, limit - game.turn) if limit else horizon
+    position["turns_left"] = (int(game.rules["limit"]) or _NO_LIMIT) - game.turn
+    moves = (entry.partition(" ")[2] for entry in reversed(game.history))
+    position["last"] = number(next(filter(game.is_plain, moves), "release"))
     if game.phase == "handicap":
         position["handicap_left"] = int(game.rules["handicap"]) - len(game.stones("black"))
     return position
@@ -93,36 +99,44 @@ def _numbers(cells: list[str]) -> NDArray[np.int64]:
     return np.fromiter(map(number, cells), np.int64)
 
 
-@njit(cache=True)
-def act(position: Position, move: int) -> bool:
-    """Place or release for the mover. An illegal move changes nothing, and gives False."""
+@compiled
+def act(position: Position, move: int) -> None:
+    """Make a legal move."""
+    position.last = move
     if move == RELEASE:
-        return release(position)
-    if not _place(position, move):
-        return False
+        position.captives[position.mover] -= 1
+    else:
+        _set(position, move, position.mover)
+        position.captives[position.mover] += _capture(position, move)
     if position.handicap_left > 1:
         position.handicap_left -= 1
     else:
-        _end_turn(position)
-    return True
+        position.mover ^= 1
+        position.turns_left -= 1
 
 
-@njit(cache=True)
-def release(position: Position) -> bool:
-    if position.captives[position.mover] == 0:
+@compiled
+def can_place(position: Position, cell: int) -> bool:
+    stone, bare = position.mover, position.at[cell]
+    sights = in_sight(position, cell)
+    if bare < EMPTY or not sights & (1 << OPEN | 1 << stone):
         return False
-    position.captives[position.mover] -= 1
-    _end_turn(position)
-    return True
+    if bare == EMPTY or sights & 1 << OPEN:
+        return True
+
+    # On the edge, the friends in sight may have lived by this very cell.
+    _set(position, cell, stone)
+    lives = _dead_group(position, cell) == 0
+    if position.lenient and not lives:
+        taken = _capture(position, cell)
+        lives = _dead_group(position, cell) == 0
+        for i in range(taken):
+            _set(position, position.taken[i], stone ^ 1)
+    _set(position, cell, bare)
+    return lives
 
 
-@njit(cache=True)
-def _end_turn(position: Position) -> None:
-    position.mover ^= 1
-    position.turns_left -= 1
-
-
-@njit(cache=True)
+@inner
 def in_sight(position: Position, cell: int) -> int:
     """What a cell sees, as a bit for each of BLACK, WHITE, OPEN and WALL."""
     sights = 0
@@ -131,29 +145,7 @@ def in_sight(position: Position, cell: int) -> int:
     return sights
 
 
-@njit(cache=True)
-def _place(position: Position, cell: int) -> bool:
-    stone, bare = position.mover, position.at[cell]
-    sights = in_sight(position, cell)
-    if bare < EMPTY or not sights & (1 << OPEN | 1 << stone):
-        return False
-    _set(position, cell, stone)
-    # On the edge, the friends in sight may have lived by this very cell.
-    stranded = bare == OPEN and not sights & 1 << OPEN and _dead_group(position, cell) > 0
-
-    taken = _find_captives(position, cell) if position.lenient or not stranded else 0
-    for i in range(taken):
-        _set(position, position.taken[i], position.bare[position.taken[i]])
-    if stranded and (taken == 0 or _dead_group(position, cell) > 0):
-        for i in range(taken):
-            _set(position, position.taken[i], stone ^ 1)
-        _set(position, cell, bare)
-        return False
-    position.captives[stone] += taken
-    return True
-
-
-@njit(cache=True)
+@inner
 def _set(position: Position, cell: int, content: int) -> None:
     """Put a stone on a cell or lift it, and mend the lines of sight that cross the cell."""
     position.at[cell] = content
@@ -164,13 +156,13 @@ def _set(position: Position, cell: int, content: int) -> None:
         end = position.sight[cell, back] if content == EMPTY else cell
         other = cell
         while other != position.sight[cell, direction]:
-            other += _STEPS[direction]
+            other += STEPS[direction]
             position.sight[other, back] = end
 
 
-@njit(cache=True)
-def _find_captives(position: Position, cell: int) -> int:
-    """List in `taken` the enemies that a new stone has killed, and say how many they are."""
+@inner
+def _capture(position: Position, cell: int) -> int:
+    """Lift the enemies that a new stone has killed, list them in `taken`, and count them."""
     stone, before, taken = position.at[cell], position.stamp, 0
     for direction in range(6):
         other = position.sight[cell, direction]
@@ -183,10 +175,12 @@ def _find_captives(position: Position, cell: int) -> int:
             for i in range(_dead_group(position, other)):
                 position.taken[taken] = position.group[i]
                 taken += 1
+    for i in range(taken):
+        _set(position, position.taken[i], position.bare[position.taken[i]])
     return taken
 
 
-@njit(cache=True)
+@inner
 def _dead_group(position: Position, cell: int) -> int:
     """List in `group` a stone and the friends that it leans on. Their number, or 0 if they live."""
     position.stamp += 1
@@ -195,7 +189,7 @@ def _dead_group(position: Position, cell: int) -> int:
     stone, done, size = position.at[cell], 0, 1
     while done < size:
         member, alive = position.group[done], False
-        # Without branches, which the processor could not foresee: this is the hottest loop.
+        # Without branches, which the processor could not foresee.
         for direction in range(6):
             other = position.sight[member, direction]
             alive |= position.at[other] == OPEN
@@ -209,7 +203,7 @@ def _dead_group(position: Position, cell: int) -> int:
     return size
 
 
-@njit(cache=True)
+@compiled
 def count(position: Position) -> float:
     """Black's count less White's, once a turn is complete."""
     lead = position.captives[BLACK] - position.captives[WHITE]
@@ -223,7 +217,7 @@ def count(position: Position) -> float:
         borders, done, size = 0, 0, 1
         while done < size:
             for direction in range(6):
-                other = position.group[done] + _STEPS[direction]
+                other = position.group[done] + STEPS[direction]
                 if position.at[other] < EMPTY:
                     borders |= 1 << position.at[other]
                 elif position.at[other] != WALL and position.marks[other] != position.stamp:

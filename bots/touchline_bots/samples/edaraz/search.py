@@ -1,18 +1,20 @@
 """The decisions of the search: how long to think, the pie, and when to end the game."""
 
 from random import Random
-from statistics import fmean
-from time import perf_counter
+from typing import Any
 
 from touchline.games import Edaraz
 
+from ..thinking import Choice, Effort, Style
+from .network import Network, trained_network
 from .tree import Tree
 
-_UNCLOCKED_PLAYOUTS = 2000
 _BATCH = 4  # playouts between looks at the clock
-_STAGES = (1 / 8, 1 / 4, 1 / 2, 1)  # parts of the time, after which a decided search stops
-_DECIDED = 0.06  # a reward this near to 0 or 1
-_CONVINCING = 100  # playouts, without which nothing is taken as decided
+_STAGES = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 1)  # of the effort; it may stop at each
+_DECIDED = 0.005  # a chance this near to 0 or 1
+_CONVINCING = 40  # playouts, without which nothing is taken as decided
+_OPENING = 6  # turns, in which it picks among the moves that seem as good as the best
+_AS_GOOD = 0.01  # in chance to win
 _OPEN_SHARE = 0.15  # of the cells, that may be nobody's in a settled count
 _PATIENCE = 20  # moves, between two proposals
 
@@ -20,65 +22,66 @@ _PATIENCE = 20  # moves, between two proposals
 class Search:
     """One of these plays any number of games. Making it compiles the search, or loads it."""
 
-    def __init__(self) -> None:
-        self._tree = Tree()
-        self.choose(Edaraz(size=2), Random(0), 0)
+    usual_playouts = 800
 
-    def choose(self, game: Edaraz, random: Random, seconds: float | None) -> str:
-        """A move of any phase. With no `seconds`, a fixed effort, so that a seed repeats a game."""
-        effort = _Effort(seconds)
-        moves = game.legal_moves()
-        if len(moves) == 1:
-            return moves[0]
-        if game.phase == "answer" and _is_ahead(game):
-            return "accept"
+    def __init__(self, network: Network | None = None) -> None:
+        self._tree = Tree(network or trained_network())
+        game = Edaraz(size=3)
+        for _ in range(2):  # The second move keeps the tree of the first.
+            game.play(self.choose(game, Random(0), Effort(playouts=8), Style()).move)
 
-        self._tree.move_to(_at_next_action(game))
+    def choose(self, game: Edaraz, random: Random, effort: Effort, style: Style) -> Choice:
+        """A move of any phase."""
+        if game.phase == "answer" and game.lead(str(game.to_move)) > 0:
+            return Choice("accept", 1.0, game.lead(str(game.to_move)))
+
+        tree, next_action = self._tree, _at_next_action(game)
+        tree.move_to(next_action)
         # The move after a refusal shares its turn's time with the search behind the proposal.
         refused = game.phase == "play" and game.turn > 0 and not game.can_propose
-        lead = self._think(effort, random, briefly=refused)
-        move, reward = self._tree.best()
+        self._think(effort, style, briefly=refused)
+        node = tree.best()
+        if game.turn < _OPENING and game.phase == "play":
+            node = self._as_good_as(node, random)
+        win, lead = tree.outlook(node)
+
         match game.phase:
             case "offer":
-                return moves[max(0, min(round(lead), len(moves) - 1))]  # they count up from komi:0
+                komi = max(0, min(round(lead), len(game.cells)))
+                return Choice(f"komi:{komi}")
             case "choose":
-                return "side:black" if reward > 0.5 else "side:white"
+                side = "black" if win > 0.5 else "white"
+                return Choice(f"side:{side}", max(win, 1 - win), lead if win > 0.5 else -lead)
             case "answer":
-                return "accept" if self._is_won() and _is_settled(game) else "decline"
+                gives_up = self._is_won() and _is_settled(game)
+                return Choice("accept" if gives_up else "decline", 1 - win, -lead)
         if self._is_won() and _is_time_to_propose(game):
-            return "propose"
-        return move
+            return Choice("propose", win, lead)
+        line = tree.line(node)
+        return Choice(line[0], win, lead, line)
 
-    def _think(self, effort: "_Effort", random: Random, *, briefly: bool) -> float:
-        """Grow the tree, and return Black's mean lead in the new playouts."""
-        leads: list[float] = []
+    def _think(self, effort: Effort, style: Style, *, briefly: bool) -> None:
+        tree = self._tree
         for share in _STAGES:
-            while not leads or effort.spent(len(leads) * _BATCH) < share:
-                leads.append(self._tree.grow(_BATCH, random))
-            if briefly or self._is_won() or self._is_lost():
+            while not effort.done or (effort.spent < share and not tree.is_full):
+                tree.grow(_BATCH, style)
+                effort.done += _BATCH
+            *others, most = sorted(tree.children()["visits"].tolist())
+            cannot_change = not others or most - others[-1] > effort.done * (1 / share - 1)
+            if briefly or cannot_change or self._is_won():
                 break
-        return fmean(leads)
+
+    def _as_good_as(self, best: Any, random: Random) -> Any:
+        """The search has no luck of its own, and would otherwise always play the same game."""
+        tree = self._tree
+        least = tree.outlook(best)[0] - _AS_GOOD
+        nodes = [node for node in tree.children() if 4 * node["visits"] >= best["visits"]]
+        return random.choice([node for node in nodes if tree.outlook(node)[0] >= least])
 
     def _is_won(self) -> bool:
-        """For the player who acts next, as is `_is_lost`."""
-        return self._tree.playouts >= _CONVINCING and self._tree.best()[1] > 1 - _DECIDED
-
-    def _is_lost(self) -> bool:
-        return self._tree.playouts >= _CONVINCING and self._tree.best()[1] < _DECIDED
-
-
-class _Effort:
-    """What one decision may cost: seconds from now, or else playouts."""
-
-    def __init__(self, seconds: float | None) -> None:
-        self._seconds = seconds
-        self._start = perf_counter()
-
-    def spent(self, playouts: int) -> float:
-        """The part that is gone, after this many playouts."""
-        if self._seconds is None:
-            return playouts / _UNCLOCKED_PLAYOUTS
-        return (perf_counter() - self._start) / self._seconds if self._seconds > 0 else 1
+        """For the player who acts next."""
+        tree = self._tree
+        return tree.root["visits"] >= _CONVINCING and tree.outlook(tree.best())[0] > 1 - _DECIDED
 
 
 def _at_next_action(game: Edaraz) -> Edaraz:
@@ -89,11 +92,6 @@ def _at_next_action(game: Edaraz) -> Edaraz:
     return game
 
 
-def _is_ahead(game: Edaraz) -> bool:
-    black, white = game.score()
-    return (black > white) == (game.to_move == "black")
-
-
 def _is_settled(game: Edaraz) -> bool:
     """Whether nearly every cell holds a stone or is territory."""
     owned = sum(len(game.stones(colour)) + len(cells) for colour, cells in game.territory().items())
@@ -102,4 +100,5 @@ def _is_settled(game: Edaraz) -> bool:
 
 def _is_time_to_propose(game: Edaraz) -> bool:
     refused_lately = f"{game.to_move} propose" in game.history[-_PATIENCE:]
-    return game.can_propose and not refused_lately and _is_ahead(game) and _is_settled(game)
+    is_ahead = game.lead(str(game.to_move)) > 0
+    return game.can_propose and not refused_lately and is_ahead and _is_settled(game)
