@@ -9,12 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from trio.testing import MockClock, wait_all_tasks_blocked
 
-from touchline.arbiter.seat import Seat
+from touchline.arbiter.player_participant import PlayerParticipant
 from touchline.arbiter.spec import Terms
 from touchline.errors import BotFault
 from touchline.games import new_game
 from touchline.nurseries import background
-from touchline.players.clock import TimeControl
+from touchline.players.clock import Clock, TimeControl
 from touchline.players.entrant import Entrant
 from touchline.players.link import Link
 from touchline.players.player import Player
@@ -56,14 +56,14 @@ def decide(output, cuts, game, *, packed=False, hang_up=False):
     async def referee():
         (source, sink), (stdin, requests) = os.pipe(), os.pipe()
         link = Link("ann", PipeChannel(source, requests), msgpack=packed)
-        link.transcript = transcript
-        player = Player(Entrant("ann", time=TimeControl(move=0.05)), link)
-        seat = Seat(player, Terms(game.description), 0, pool=None)
+        link.conversation.transcript = transcript
+        ann = PlayerParticipant("ann", Clock(TimeControl(move=0.05)), Terms(game.description), 0)
+        ann.player = Player(Entrant("ann"), link)
         with os.fdopen(sink, "wb", buffering=0) as stdout, os.fdopen(stdin, "rb"):
             async with background() as nursery:
                 nursery.start_soon(speak, stdout)
                 try:
-                    await seat.decide(game)
+                    await ann.decide(game)
                 except BotFault as fault:
                     return fault
                 finally:

@@ -47,6 +47,13 @@ def choose():
     return write_move(move)
 
 
+def legal_moves():
+    legal = game.legal_moves()
+    if has("never-releases"):
+        return [move for move in legal if move != "release"]
+    return [move.upper() for move in legal] + HABITS.get("also-lists", "resign").split(",")
+
+
 def answer(command, words):
     global game, state
     match command:
@@ -68,6 +75,10 @@ def answer(command, words):
             if has("sleeps") and timed:
                 time.sleep(5)
             return choose()
+        case "legal_moves":
+            return " ".join(legal_moves())
+        case "options" | "move_info":
+            return HABITS.get(command, "")
     return ""
 
 

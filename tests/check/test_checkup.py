@@ -11,13 +11,17 @@ from touchline.games import GAMES, opponent
 def test_a_bot_in_all_phases_meets_every_kind_of_request(tmp_path):
     diary, pids = tmp_path / "diary", tmp_path / "pids"
     commands = "game,play,genmove,all_phases,time_settings,time_left,clock,gameover,quit"
-    findings = check(novice(f"lists={commands} banner diary={diary} pid={pids}"))
+    commands += ",options,set_option,move_info,legal_moves"
+    says = 'options=[{"name":"depth","type":"int","default":3,"max":3}] move_info={"win":0.5}'
+    findings = check(novice(f"lists={commands} {says} banner diary={diary} pid={pids}"))
+    assert {"options", "move_info", "edaraz: legal_moves"} <= {*titles(findings, "pass")}
     assert {finding.verdict for finding in findings} == {"pass"}
     assert len(pids.read_text().split()) == 1
     requests = diary.read_text()
     for request in (
         *("game belt size=19", "game edaraz size=9", "handicap=3", "play white release"),
         *("genmove first", "genmove second", "play white propose", "gameover", "quit"),
+        "set_option depth 2\nset_option depth 3\n",
         *("time_settings 0 1 0", "time_settings 0 2 10", "clock black 3000 100 -1"),
     ):
         assert request in requests

@@ -29,6 +29,19 @@ def test_a_failure_comes_with_its_exchange_and_remedy_as_harmless_text(tmp_path)
     assert not any(map(is_alive, pids.read_text().split()))
 
 
+def test_a_folder_is_built_and_then_checked(tmp_path):
+    script = "while read c a; do case $c in list*) r='position genmove';; gen*) r=resign;; *) r=;;"
+    (tmp_path / "source").write_text(script + r""" esac; printf '= %s\n\n' "$r"; done""")
+    (tmp_path / "bot.toml").write_text('build = "cp source bot.sh"\ncommand = "sh bot.sh"')
+    report = touchline("check", tmp_path, "--no-ponder", "--game", "edaraz").stdout
+    assert report.startswith("pass  build")
+    assert not (tmp_path / "bot.sh").exists()
+    (tmp_path / "source").unlink()
+    report = touchline("check", tmp_path, status=1).stdout
+    assert report.startswith("FAIL  build")
+    assert "cp: " in report
+
+
 def test_a_bot_that_cannot_be_started_is_bad_usage():
     assert "cannot start" in touchline("check", "./no-such-bot", status=2).stderr
     with socket.socket() as closed:

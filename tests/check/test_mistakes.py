@@ -1,5 +1,6 @@
 """Each mistake is made by a real process, in each of its usual forms, and must be named."""
 
+import re
 import shlex
 import shutil
 
@@ -7,8 +8,12 @@ import pytest
 
 from tests.check.checking import check, check_all, failures, novice, titles
 from touchline.check import mistakes
+from touchline.games import new_game
 
 CLOCKED = "lists=game,play,genmove,time_settings"
+TUNABLE = "lists=game,play,genmove,options,set_option options="
+DEPTH = '[{"name":"depth","type":"int","default":3,"max":%d}]'
+COMPARED = "lists=game,play,genmove,legal_moves"
 FORMS = {
     "UNFLUSHED": ["unflushed", "unflushed=genmove"],
     "READS_TO_THE_END": ["reads-all"],
@@ -28,6 +33,12 @@ FORMS = {
     "LETTER_I": ["go-refuses", "go-strict", "go-writes"],
     "LATE": [f"{CLOCKED} sleeps"],
     "LINGERING": ["leaves=never"],
+    "OPTIONS": [
+        f"{TUNABLE}depth says=resign",
+        f"{TUNABLE}{DEPTH % 2} says=resign",
+        f"lists=game,play,genmove,options options={DEPTH % 9} says=resign",
+    ],
+    "MOVE_INFO": ['lists=game,play,genmove,move_info move_info={"win":55} says=resign'],
 }
 # A wait is mostly idle, so the slow ones share theirs.
 GROUPS = [
@@ -35,6 +46,7 @@ GROUPS = [
     ("LOGGING", "LATE", "LINGERING"),
     ("EXTRA_REPLY", "CRASH", "TOO_FEW_COMMANDS", "REFUSAL", "NO_GAME", "NOTATION", "ILLEGAL"),
     ("DRIFT", "LETTER_I"),
+    ("OPTIONS", "MOVE_INFO"),
 ]
 
 
@@ -55,6 +67,26 @@ def test_drift_is_shown_on_the_referees_board():
     assert "occupied" in failure.remark
     assert failure.board.startswith("Edaraz, turn")
     assert "< genmove white" in failure.exchange
+
+
+def test_a_wrong_list_of_moves_is_shown_by_a_short_game():
+    habits = [
+        f"{COMPARED} never-releases",
+        f"{COMPARED} also-lists=a1",
+        f"{COMPARED} also-lists=?!",
+    ]
+    checks = check_all([novice(f"{each} says=resign") for each in habits], game="edaraz")
+    (release,), (occupied,), (nonsense,) = map(failures, checks)
+    assert {release.mistake, occupied.mistake, nonsense.mistake} == {mistakes.OTHER_RULES}
+    assert "after 1 move (black a1), its list for white has a1" in occupied.remark
+    assert "at the start" in nonsense.remark
+    moves = re.search(r"\((.*)\)", release.remark)[1].split(", ")
+    game = new_game("edaraz size=5")
+    for move in moves:
+        game.play(move.split()[1])
+    assert "release" in game.legal_moves()
+    assert len(moves) <= 8
+    assert release.board == game.showboard()
 
 
 def test_a_bot_that_leaves_after_one_game_fails_the_second():

@@ -1,35 +1,29 @@
-"""A bot as a participant in a game."""
+"""A bot from the pool as a participant in a game."""
 
 from collections.abc import Collection
 
 import trio
 
 from touchline.errors import Absent, BotFault
-from touchline.games import Game, IllegalMove, MalformedMove, Outcome
+from touchline.games import Game, Outcome
 from touchline.players.clock import Clock
-from touchline.players.conversation import Stage, as_text
+from touchline.players.conversation import Stage
 from touchline.players.entrant import Entrant
-from touchline.players.move_info import read_move_info
 from touchline.players.player import Player, require
 from touchline.players.pool import Pool
 from touchline.players.starvation import Starvation
 from touchline.players.transcript import Transcript
 from touchline.processes.usage import Usage
 from touchline.store.notes import BotNotes
-from touchline.store.record import MoveInfo
 from touchline_protocol.messages import Reply
 
 from .events import Decision
-from .participants import Participant
+from .player_participant import PlayerParticipant
 from .spec import Terms
 
-_PLAYING = Stage.PLAYING
 
-
-class BotParticipant(Participant):
-    """Borrows a running bot from the pool for one game, and holds it to its clock and the rules."""
-
-    player: Player
+class BotParticipant(PlayerParticipant):
+    """Borrows a bot from the pool for one game, and gets it back if it leaves or drops."""
 
     def __init__(
         self,
@@ -42,22 +36,16 @@ class BotParticipant(Participant):
         transcript: Transcript | None = None,
         cores: Collection[int] = (),
     ) -> None:
-        super().__init__(bot.name, clock or Clock(bot.time))
+        super().__init__(bot.name, clock or Clock(bot.time), terms, seed)
         self.version = bot.version
         self.usage = Usage()
-        self.warning = ""
-        """The first thing that it did wrong without forfeiting."""
         self.is_unstarted = False
         """Whether it failed before its handshake was complete."""
         self._bot = bot
-        self._terms = terms
         self._pool = pool
-        self._seed = seed
         self._transcript = transcript
         self._cores = cores
         self._is_seated = False
-        self._starvation: Starvation | None = None
-        self._charged = 0.0
 
     async def sit(self, game: Game) -> None:
         player = await self._lease(game)
@@ -73,48 +61,11 @@ class BotParticipant(Participant):
             if player.stage is Stage.NEW:
                 raise
             # It left after its last game, which is no fault in this one.
-            self._remark(f"starting it again: {fault}")
+            if self._transcript:
+                self._transcript.note("referee", "!", f"starting it again: {fault}")
             self._is_seated = False
             self._pool.release(player)
             await self.sit(game)
-
-    async def decide(self, game: Game) -> Decision:
-        player, clock, who, turn = self.player, self.clock, game.to_move, game.turn
-        assert who
-        if not player.all_phases and (default := game.default_decision()):
-            return Decision(who, game.play(default), by_default=True)
-        clock.begin((turn, who))
-        try:
-            if player.game is not game:
-                await player.set_up(game, self._seed, self._terms.startup)
-            calls = player.turn(game, who, clock)
-            self._running_since = self._time.now()
-            replies = await player.link.exchange(
-                calls,
-                clock.allowance,
-                margin=self._terms.margin,
-                optional=player.gives_move_info,
-                starvation=self._starvation,
-            )
-            seconds = player.link.arrived - player.link.sent
-            clock.charge(seconds)
-        except BotFault as fault:
-            if self._bot.remote and fault.reason == "crash":
-                replies, seconds = await self._ask_again(game, who)
-                player = self.player
-            elif player.stage is Stage.AFTER_GAME and self._has_left(fault):
-                # No set-up came first, which would have shown this in time to start it again.
-                raise Absent(f"{self.name} left after its last game", self.name) from None
-            else:
-                raise
-        self._running_since = None
-        self._charged += seconds
-        player.link.conversation.stage = _PLAYING
-        info = self._read_info(replies.pop()) if player.gives_move_info else None
-        move = self._play(game, as_text(replies[-1]).strip())
-        if game.turn != turn:
-            clock.end_turn()
-        return Decision(who, move, seconds, info)
 
     async def decide_once(self, game: Game) -> Decision:
         """Play one move outside any game loop, as for `genmove`. Raises TouchlineError.
@@ -130,7 +81,7 @@ class BotParticipant(Participant):
 
     async def hear(self, outcome: Outcome) -> None:
         if self._is_seated:
-            await self.player.hear(outcome)
+            await super().hear(outcome)
 
     def leave(self) -> None:
         if not self._is_seated:
@@ -149,7 +100,7 @@ class BotParticipant(Participant):
         return BotNotes(
             cpu_seconds=self.usage.cpu_seconds,
             peak_mb=self.usage.peak_mb,
-            charged_seconds=self._charged,
+            charged_seconds=self.charged,
             starved_seconds=starvation.starved if starvation else 0.0,
             refunded_seconds=starvation.refunded if starvation else 0.0,
         )
@@ -178,36 +129,13 @@ class BotParticipant(Participant):
     def _has_left(self, fault: BotFault) -> bool:
         return fault.reason == "crash" and not self.player.link.broke_down()
 
-    def _play(self, game: Game, answer: str) -> str:
-        """Play its answer to `genmove`, and return that as it is written down."""
-        try:
-            move = game.play(answer)
-        except MalformedMove as error:
-            cause = f"gave no move of the game's notation: {error}"
-            raise self._refuse(game, answer, "protocol", cause) from error
-        except IllegalMove as error:
-            raise self._refuse(game, answer, "illegal", f"made an illegal move: {error}") from error
-        if not (self.player.all_phases or game.is_plain(move)):
-            game.undo()
-            cause = f"made an illegal move: {move} is only for a bot that lists all_phases"
-            raise self._refuse(game, answer, "illegal", cause)
-        return move
-
-    def _refuse(self, game: Game, answer: str, reason: str, cause: str) -> BotFault:
-        return self.player.link.fault(reason, cause, ("genmove", game.to_move or ""), f"= {answer}")
-
-    def _read_info(self, reply: Reply) -> MoveInfo | None:
-        try:
-            return read_move_info(reply)
-        except ValueError as error:
-            if not self.warning:
-                self.warning = f"a reply to move_info was dropped: {error}"
-                self._remark(f"{self.name}: {self.warning}")
-            return None
-
-    def _remark(self, text: str) -> None:
-        if self._transcript:
-            self._transcript.note("referee", "!", text)
+    async def _recover(self, fault: BotFault, game: Game, who: str) -> tuple[list[Reply], float]:
+        if self._bot.remote and fault.reason == "crash":
+            return await self._ask_again(game, who)
+        if self.player.stage is Stage.AFTER_GAME and self._has_left(fault):
+            # No set-up came first, which would have shown this in time to start it again.
+            raise Absent(f"{self.name} left after its last game", self.name) from None
+        raise fault
 
     # A remote bot that drops in mid-game
 

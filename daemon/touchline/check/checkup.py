@@ -5,20 +5,25 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 import trio
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from touchline.arbiter.spec import STARTUP
 from touchline.errors import BotFault, UserError
-from touchline.games import DEFAULT_GAME, GAMES, Game, new_game
+from touchline.games import DEFAULT_GAME, GAMES, BadOption, Game, new_game
 from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.players.player import Player, require
 from touchline.players.pool import open_link
+from touchline.store.record import MoveInfo
+from touchline_protocol.messages import shorten
 
 from . import mistakes, scenarios
+from .examinee import HASTE, Examinee
+from .legal_moves import Comparison
 from .mistakes import Caught, Mistake
+from .options import try_options
 from .probe import Probe, Refused, Tail
-from .scenario_runner import HASTE, ScenarioRunner
 from .scenarios import Scenario
 
 PATIENCE = 3.0
@@ -37,6 +42,7 @@ class Finding(NamedTuple):
     exchange: Sequence[str] = ()
     stderr: Sequence[str] = ()
     board: str = ""
+    build_log: Sequence[str] = ()
 
 
 class _Unclaimed(Exception):
@@ -85,6 +91,7 @@ class _Checkup:
         self._player: Player | None = None
         self._commands: frozenset[str] = frozenset()
         self._game: Game | None = None
+        self._examinees: list[Examinee] = []
         self._failures: list[Mistake] = []
 
     async def run(self) -> None:
@@ -93,6 +100,10 @@ class _Checkup:
             remarks.append(self._kind())
         if self._failures:
             return
+        if self._player and "options" in self._commands:
+            with self._step("options") as remarks:
+                await try_options(self._player, self._allowance)
+                remarks.append(shorten(", ".join(self._player.options), 200))
         names = [self._only] if self._only else sorted(GAMES, key=lambda name: name != DEFAULT_GAME)
         played = [board for name in names if (board := await self._try_game(name))]
         if played and self._commands & _CLOCK_COMMANDS:
@@ -100,8 +111,9 @@ class _Checkup:
                 await self._try(scenario.title, played[0], scenario)
         elif played:
             self._report(Finding("skip", "clocks", "it lists no command that tells the time"))
-        elif not self._failures:
+        elif not {*self._failures} - {mistakes.OPTIONS}:
             self._fail("a game", Caught(mistakes.NO_GAME, "It played none of the games."))
+        self._judge_move_info()
         if not self._is_hopeless():
             with self._step("quit") as remarks:
                 remarks.append(await self._quit())
@@ -124,7 +136,13 @@ class _Checkup:
         with self._step(f"{name}: set-up") as remarks:
             board = await self._find_board(name)
             remarks.append(board.description.removeprefix(name).strip())
-        if board is None or not await self._try(f"{name}: a game", board, scenarios.FIRST_GAME):
+        if board is None:
+            return None
+        earlier = len(self._failures)
+        got_through = await self._try(f"{name}: a game", board, scenarios.FIRST_GAME)
+        if got_through or {mistakes.DRIFT, mistakes.ILLEGAL} & {*self._failures[earlier:]}:
+            await self._compare_legal_moves(board)
+        if not got_through:
             return None
         if self._commands & {"game", "clear_board", "position"}:
             await self._try(f"{name}: {scenarios.SECOND_GAME.title}", board, scenarios.SECOND_GAME)
@@ -132,10 +150,20 @@ class _Checkup:
             reason = "it lists neither game nor clear_board, so each game gets a new process"
             self._report(Finding("skip", f"{name}: {scenarios.SECOND_GAME.title}", reason))
         await self._try(f"{name}: {scenarios.FULL_SIZE.title}", new_game(name), scenarios.FULL_SIZE)
-        for scenario in scenarios.VARIATIONS:
-            if scenario.suits(board):
-                await self._try(f"{name}: {scenario.title}", board, scenario)
+        for scenario in scenarios.variations(board):
+            await self._try(f"{name}: {scenario.title}", board, scenario)
         return board
+
+    async def _compare_legal_moves(self, board: Game) -> None:
+        if "legal_moves" not in self._commands or self._is_hopeless():
+            return
+        with self._step(f"{board.name}: legal_moves") as remarks:
+            comparison = Comparison(board, lambda game: self._set_up(game, scenarios.FIRST_GAME))
+            if difference := await comparison.find_difference():
+                self._game = difference.game
+                self._tail.lines.clear()  # They are of the last game tried, which is another.
+                raise Caught(mistakes.OTHER_RULES, str(difference))
+            remarks.append(f"{comparison.positions} positions")
 
     async def _find_board(self, name: str) -> Game:
         reasons = []
@@ -154,17 +182,21 @@ class _Checkup:
         with self._step(title) as remarks:
             if scenario.all_phases and "all_phases" not in self._commands:
                 raise _Unclaimed("it does not list all_phases, so the referee decides for it")
-            game = new_game(board.description, **scenario.options, limit=scenario.turns)
-            player = await self._set_up(game, scenario)
-            self._game = game
             try:
-                await ScenarioRunner(player, game, scenario).play()
+                game = scenario.new_game(board)
+            except BadOption as error:
+                raise _Unclaimed(f"not on this board: {error}") from None
+            examinee = Examinee(await self._set_up(game, scenario), game, scenario.time, self._tail)
+            self._game = game
+            self._examinees.append(examinee)
+            try:
+                await scenario.play(game, examinee)
             except Caught as caught:
                 if scenario is scenarios.FIRST_GAME and self._is_excused(game, caught):
                     self.hang_up()
                     raise _Unclaimed(f"it does not claim this game. {caught.evidence}") from None
                 raise
-            resigned = ", the last a resignation" if game.history[-1].endswith("resign") else ""
+            resigned = ", the last a resignation" if game.moves[-1].text == "resign" else ""
             remarks.append(f"{len(game.history)} moves{resigned}")
         return bool(remarks)
 
@@ -192,6 +224,7 @@ class _Checkup:
                 raise
             remark = "it leaves without a reply, which a match allows"
         if probe.process:
+            probe.process.resume()
             with trio.move_on_after(self._patience):
                 await probe.process.ended.wait()
             if not probe.process.ended.is_set():
@@ -199,6 +232,18 @@ class _Checkup:
                     mistakes.LINGERING, f"It was still running {self._patience:g} s later."
                 )
         return remark
+
+    def _judge_move_info(self) -> None:
+        if "move_info" not in self._commands or not any(each.charged for each in self._examinees):
+            return
+        if warned := next((each for each in self._examinees if each.warning), None):
+            evidence = f"{warned.warning[0].upper()}{warned.warning[1:]}."
+            exchange = warned.around_warning
+            self._report(Finding("FAIL", "move_info", evidence, mistakes.MOVE_INFO, exchange))
+            return
+        infos = [to_builtins(info) for each in self._examinees for info in each.infos]
+        keys = [key for key in MoveInfo.__struct_fields__ if any(key in info for info in infos)]
+        self._report(Finding("pass", "move_info", ", ".join(keys) or "it says nothing"))
 
     def _judge_stdout(self) -> None:
         title = "only replies on stdout"
@@ -219,9 +264,7 @@ class _Checkup:
                 raise Caught(mistakes.CRASH, f"{fault}.") from None
             raise UserError(str(fault)) from None
         self._tail.begin()
-        self._probe = Probe(
-            link, self._tail, msgpack=self._bot.msgpack, patience=self._startup_patience
-        )
+        self._probe = Probe(link, self._tail, self._bot, self._startup_patience)
         player = Player(self._bot, self._probe)
         try:
             await player.greet(self._allowance)
@@ -276,7 +319,7 @@ class _Checkup:
     def _fail(self, title: str, caught: Caught) -> None:
         mistake, process = caught.mistake, self._probe and self._probe.process
         stderr = process.stderr().last_lines(8, 800) if process else []
-        is_about_the_board = mistake in (mistakes.DRIFT, mistakes.ILLEGAL)
+        is_about_the_board = mistake in (mistakes.DRIFT, mistakes.ILLEGAL, mistakes.OTHER_RULES)
         board = self._game.showboard() if self._game and is_about_the_board else ""
         exchange = list(self._tail.lines)
         self._report(Finding("FAIL", title, caught.evidence, mistake, exchange, stderr, board))

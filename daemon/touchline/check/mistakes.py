@@ -105,8 +105,28 @@ ILLEGAL = Mistake(
 DRIFT = Mistake(
     "a board that drifts from the referee's",
     "Apply every play, and also the bot's own move in genmove, which is not sent back. Lift "
-    "captured pieces, count prisoners and komi, and start afresh on game, boardsize and "
-    "clear_board. Or list position, and be sent the board and its legal moves each turn.",
+    "captured pieces, and start afresh on game, boardsize and clear_board. Or list position, and "
+    "be sent the board and its legal moves each turn.",
+)
+OTHER_RULES = Mistake(
+    "legal moves that differ from the referee's",
+    "Send the bot these moves with play, then legal_moves, and mend the rule that decides the "
+    "moves named. The list is for the player to move, and need not have resign.",
+)
+OPTIONS = Mistake(
+    "options that cannot be used",
+    'Answer options with a JSON list like [{"name":"depth","type":"int","default":3,"min":1}], '
+    "where a type is int, float, bool or string, and list set_option.",
+)
+MOVE_INFO = Mistake(
+    "a reply to move_info that a match would drop",
+    'Answer with nothing, or a JSON object of up to 4 KiB like {"win":0.6,"pv":["e5"]}. win is '
+    "from 0 to 1, lead is a number, depth and nodes are counts, and comment is text.",
+)
+BUILD = Mistake(
+    "a folder that cannot be built",
+    'Its bot.toml needs a command, like command = "./bot", and may have a build, which sh runs in '
+    "a copy of the folder. In a sandbox there is no network.",
 )
 LETTER_I = Mistake(
     "skipping the letter i",

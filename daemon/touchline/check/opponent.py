@@ -17,9 +17,9 @@ def column(move: str) -> str:
 class Opponent:
     """The same game gets the same moves, so that a failure can be seen again."""
 
-    def __init__(self, wish: str | None) -> None:
+    def __init__(self, wish: str | None, seed: int = 0) -> None:
         self._wish = wish
-        self._random = Random(0)
+        self._random = Random(seed)
         self._moves = 0
 
     def choose(self, game: Game) -> str:
@@ -41,22 +41,24 @@ class Opponent:
         return min(candidates, key=lambda move: _survivors(game, move))
 
 
-def open_with_captures(game: Game) -> None:
+def open_with_captures(game: Game) -> bool:
     """Play both sides until each holds a place that was the other's, or the game is nearly over.
 
     A bot may dodge captures in its own games, but it cannot follow this without applying them.
+    Returns whether both have captured.
     """
     sparring = Opponent(None)
     held: dict[str, set[str]] = {"black": set(), "white": set()}
     conquerors: set[str] = set()
     while (mover := game.to_move) and len(conquerors) < 2:
         game.play(sparring.choose(game))
-        places = set(game.state()[mover])
+        places = set(game.occupied(mover))
         held[mover] |= places
         if places & held[opponent(mover)]:
             conquerors.add(mover)
-    for _ in range(_LEFT_TO_PLAY if game.outcome else 0):
+    for _ in range(min(_LEFT_TO_PLAY, len(game.moves)) if game.outcome else 0):
         game.undo()
+    return len(conquerors) == 2
 
 
 def _survivors(game: Game, move: str) -> int:
@@ -64,6 +66,6 @@ def _survivors(game: Game, move: str) -> int:
     assert game.to_move
     enemy = opponent(game.to_move)
     game.play(move)
-    count = len(game.state()[enemy])
+    count = len(game.occupied(enemy))
     game.undo()
     return count

@@ -11,12 +11,12 @@ import trio
 from touchline.errors import BotFault
 from touchline.nurseries import background
 from touchline.players.conversation import as_text
+from touchline.players.entrant import Entrant
 from touchline.players.link import Link
 from touchline.players.starvation import Starvation
 from touchline.players.transcript import Transcript
 from touchline.processes.usage import MEASURABLE
-from touchline.store.record import STDERR_MARK
-from touchline_protocol.messages import Call, Reply, shorten
+from touchline_protocol.messages import Call, Failure, Reply, shorten
 from touchline_protocol.text import spell
 
 from . import mistakes
@@ -33,7 +33,7 @@ class Refused(Caught):
 
     def __init__(self, call: Call, reply: Reply) -> None:
         self.message = shorten(as_text(reply), 200)
-        self.has_failed = self.message.startswith("bot failed")
+        self.has_failed = Failure.parse(self.message).phrase == "bot failed"
         """Whether it tried and broke down, which is how the kit reports an exception."""
         evidence = f"It refused `{shorten(spell(call), 100)}`: {self.message}"
         super().__init__(mistakes.ERROR if self.has_failed else mistakes.REFUSAL, evidence, call)
@@ -63,12 +63,14 @@ class Tail(Transcript):
 class Probe(Link):
     """Raises Caught where a Link raises BotFault."""
 
-    def __init__(self, link: Link, tail: Tail, *, msgpack: bool, patience: float) -> None:
-        super().__init__(link.name, link.channel, msgpack=msgpack, process=link.process)
+    def __init__(self, link: Link, tail: Tail, bot: Entrant, patience: float) -> None:
+        super().__init__(
+            link.name, link.channel, msgpack=bot.msgpack, process=link.process, ponder=bot.ponder
+        )
         self.conversation.transcript = self._tail = tail
         self.patience = patience
         """Seconds that a bot which owes a reply may be idle."""
-        self._msgpack = msgpack
+        self._msgpack = bot.msgpack
         self._listing: Reply | None = None
 
     async def exchange(
@@ -98,7 +100,8 @@ class Probe(Link):
             raise await self._diagnose(calls, fault)
         if self.conversation.replies:
             raise Caught(mistakes.EXTRA_REPLY, "It wrote more replies than it got requests.")
-        self._listing = self._listing or replies[0]
+        if replies and not self._listing:
+            self._listing = replies[0]
         return replies
 
     async def _cancel_when_idle(self, scope: trio.CancelScope) -> None:
@@ -130,25 +133,27 @@ class Probe(Link):
         if unfinished:
             self._tail.note(self.name, ">", unfinished)
         if garbled := self.conversation.error:
-            # To msgpack, each character of text is a small number.
-            is_text = re.search(r"not \d+$", str(garbled))
-            if is_text or self.conversation.noise:
+            if self.conversation.noise or (self._msgpack and self._has_written_text()):
                 return Caught(mistakes.LOGGING, f"Stray text broke the protocol: {garbled}.")
             return Caught(mistakes.GARBLED, f"It broke the protocol: {garbled}.")
         if fault and fault.reason != "time":
             mistake = mistakes.CRASH if fault.reason == "crash" else mistakes.EXTRA_REPLY
-            return Caught(mistake, f"{str(fault).partition(STDERR_MARK)[0]}.", owed)
+            return Caught(mistake, f"It {fault.cause}, at `{shorten(spell(owed), 100)}`.", owed)
         if unfinished.startswith(("=", "?")):
             return Caught(mistakes.NO_EMPTY_LINE, "It began a reply, and never ended it.")
         if self.conversation.noise and any(
             re.match(r"~ [^=]+=( \S|$)", line) for line in self._tail.lines
         ):
             return Caught(mistakes.LOGGING, "A log without a newline hid the = of a reply.")
-        if fault and owed[0] == "genmove":
-            return Caught(mistakes.LATE, f"{str(fault).partition(';')[0]}.")
-        if self.process and not self.has_read():
+        if fault and owed[0] in ("genmove", "move_info"):
+            return Caught(mistakes.LATE, f"It {fault.cause}.")
+        if self.has_read() is False:
             return Caught(mistakes.SILENCE, f"It never read {owed[0]} from its stdin.")
         return await self._coax(str(owed[0]), len(calls))
+
+    def _has_written_text(self) -> bool:
+        """Whether its last output begins as text, or has a line of text. No msgpack reply does."""
+        return bool(re.search(rb"\A[ -~]|[ -~]{2}\r?\n", self.conversation.last_read))
 
     async def _coax(self, owed: str, asked: int) -> Caught:
         """Tell the kinds of silence apart, by what it takes to end one."""

@@ -1,69 +1,69 @@
-"""The short games that a bot is put through. Which apply to a game follows from its options."""
+"""The short games that a bot is put through. Those for a game's rarer rules come from the game."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
-from touchline.games import BadOption, Game, MalformedMove, new_game
+from touchline.arbiter.participants import Participant, ScriptedParticipant
+from touchline.arbiter.referee import Referee
+from touchline.games import BadOption, Game, new_game
 from touchline.games.options import Rules
 from touchline.players.clock import TimeControl
 
-# The smallest board with a column i, then whatever is nearest to it.
-_SIZES = sorted(range(2, 41), key=lambda size: (size < 5, abs(size - 5)))
+from .opponent import Opponent, open_with_captures
+
+_HANDY_SIZE = 5  # Fills up quickly, yet has room for captures.
+_SIZES = sorted(range(2, 41), key=lambda size: (size < _HANDY_SIZE, abs(size - _HANDY_SIZE)))
 
 
 class Scenario(NamedTuple):
+    """A Variation, whose fields these begin with, and what a check adds to one."""
+
     title: str
     turns: int
-    """The game's `limit`."""
     options: Rules = MappingProxyType({})
     first: bool = True
-    """Whether the bot is the first player."""
     wish: str | None = None
-    """A move for the opponent to make as soon as it can."""
-    opening: bool = False
-    """Whether it starts from given moves, with captures among them."""
     all_phases: bool = False
-    """Whether it is only for a bot that lists `all_phases`."""
+    opening: bool = False
+    """Whether it starts from given moves, with captures among them if the game has any."""
     time: TimeControl | None = None
     """A clock to hold the bot to."""
 
-    def suits(self, game: Game) -> bool:
-        """Whether the game has these options, and this move in its notation."""
-        try:
-            if self.wish:
-                game.is_legal(self.wish)
-        except MalformedMove:
-            return False
-        return self.options.keys() <= game.rules.keys()
+    def new_game(self, board: Game) -> Game:
+        return new_game(board.description, **{**self.options, "limit": self.turns})
+
+    async def play(self, game: Game, bot: Participant) -> None:
+        if self.opening:
+            open_with_captures(game)
+        opponent = ScriptedParticipant("opponent", Opponent(self.wish).choose)
+        await Referee(game, *((bot, opponent) if self.first else (opponent, bot))).play()
 
 
 # Long enough for a small board to fill up, which is when captures come.
 FIRST_GAME = Scenario("a game", 100, first=False)
 SECOND_GAME = Scenario("a second game in the same process", 40, first=False)
 FULL_SIZE = Scenario("a game at full size", 16)
-VARIATIONS = (
-    Scenario("an opening with captures", 130, opening=True),
-    Scenario("komi, and a release", 12, {"komi": 3}, wish="release"),
-    Scenario("a handicap", 8, {"handicap": 3}),
-    Scenario("against a handicap", 8, {"handicap": 3}, first=False),
-    Scenario("offering the pie", 4, {"pie": "on"}, all_phases=True),
-    Scenario("choosing a side", 4, {"pie": "on"}, first=False, all_phases=True),
-    Scenario("answering a proposal", 8, wish="propose", all_phases=True),
-)
 CLOCKS = (
     Scenario("no clock", 2, time=TimeControl()),
     Scenario("a clock with an increment", 6, time=TimeControl.parse("3+0.1")),
     Scenario("a clock with overtime", 6, time=TimeControl.parse("0/2x10")),
     Scenario("a limit on each move", 2, time=TimeControl(move=1)),
 )
+_OPENING = Scenario("an opening with captures", 130, opening=True)
+
+
+def variations(board: Game) -> Iterator[Scenario]:
+    has_captures = open_with_captures(_OPENING.new_game(board))
+    yield _OPENING if has_captures else _OPENING._replace(title="a long opening")
+    for variation in board.variations:
+        yield Scenario(**variation._asdict())
 
 
 def boards(name: str) -> Iterator[Game]:
     """A game at each of its sizes, the most useful first."""
-    if "size" not in new_game(name).rules:
-        yield new_game(name)
     for size in _SIZES:
         with suppress(BadOption):
             yield new_game(name, size=size)
+    yield new_game(name)

@@ -59,9 +59,11 @@ class Conversation:
         """The last line since the requests that belongs to no reply."""
         self.error: ProtocolError | None = None
         """Why it is GARBLED."""
+        self.last_read = b""
         self.transcript: Transcript | None = None
         self._name = name
         self._asker = codec.asker(msgpack=msgpack, on_noise=self._hear_noise)
+        self._is_text = not msgpack
         self._required = 0
         self._unlogged: deque[str] = deque(maxlen=_UNLOGGED_LINES)
 
@@ -82,6 +84,7 @@ class Conversation:
         return self._asker.ask(calls)
 
     def receive(self, data: bytes) -> None:
+        self.last_read = data
         try:
             replies = self._asker.read(data)
         except ProtocolError as error:
@@ -132,6 +135,12 @@ class Conversation:
     def unfinished(self) -> str:
         """The start of a reply whose end has not come."""
         return self._asker.unfinished
+
+    @property
+    def ends_in_noise(self) -> bool:
+        """Whether stray output has come after the last reply."""
+        has_noise = self._is_text and bool(self.noise or self.unfinished)
+        return has_noise and not self.last_read.endswith((b"\n\n", b"\n\r\n"))
 
     def _hear_noise(self, line: str) -> None:
         self.noise = line

@@ -20,6 +20,8 @@ from .timekeeper import timekeeper
 _RETRY_WRITE = 0.005
 _EXIT_GRACE = 0.5  # Pipes close a moment before the exit status is known.
 _STAMP_ERROR = 0.005
+_PROMPT = 0.002  # What is read this soon after the last look needs no stamp.
+_READS_A_LOOK = 1000  # TLS gives only one record a read.
 _QUOTED = 200
 
 
@@ -90,7 +92,7 @@ class Link:
             limit = starvation.begin(allowed)
         if self._to_pause:
             self._to_pause.resume()
-        self.sent = self.arrived = now = time.now()
+        self.sent = self.arrived = looked = now = time.now()
         unsent = self._write(requests)
         time.watch(channel, now + limit)
         is_late = is_extended = False
@@ -112,7 +114,12 @@ class Link:
                 # The time first, the pipe second: no stall between the two can flag a bot.
                 now = time.now()
                 is_late = now >= self.sent + limit
-                self._collect(now, thoroughly=is_late)
+                if is_late or now > looked + _PROMPT:
+                    self._read_and_date(looked, now)
+                else:
+                    self._read()
+                    self.arrived = now
+                looked = now
         finally:
             time.unwatch(channel)
         elapsed = self.arrived - self.sent
@@ -125,7 +132,6 @@ class Link:
             or (self.process and not self.process.check_memory())
         ):
             raise await self._explain(allowance)
-        self._arrivals.note_wait(now - self.sent)
         if self._to_pause:
             self._to_pause.pause()
         return conversation.take()
@@ -174,18 +180,17 @@ class Link:
         self.sent = min(now, self.sent + self._time.busy - busy)
         return self._write(data)
 
-    def _collect(self, now: float, *, thoroughly: bool) -> None:
-        """Read replies, and note when they came. TLS gives only one record a read."""
-        conversation, arrivals = self.conversation, self._arrivals
-        if arrivals.are_stamped:
-            arrivals.before_reading()
-        while self._read() and (thoroughly or arrivals.are_stamped):
-            if len(conversation.replies) >= len(conversation.calls):
+    def _read_and_date(self, looked: float, now: float) -> None:
+        """Read what has come since `looked`, and note when it did."""
+        conversation, time = self.conversation, self._time
+        for _ in range(_READS_A_LOOK):
+            self._arrivals.before_reading()
+            if not self._read() or len(conversation.replies) >= len(conversation.calls):
                 break
-        if arrivals.are_stamped:
-            self.arrived = max(self.sent, arrivals.latest(now))
-        else:
-            self.arrived = self._time.earliest_arrival(self.sent, now)
+        arrived = self._arrivals.latest(looked, now)
+        if conversation.ends_in_noise:  # The stamp is the noise's, which may be long after.
+            arrived = min(arrived, time.earliest_arrival(looked, now))
+        self.arrived = max(self.sent, arrived)
 
     def _read(self) -> bool:
         """Take in what has arrived, and say whether there may be more."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from touchline.errors import UserError
 from touchline.games.errors import quote, suggest
 from touchline.store.record import OptionValue
-from touchline_protocol.messages import Reply
+from touchline_protocol.messages import Call, Reply
 from touchline_protocol.text import render
 
 _NAME = r"""(?![{"'])[!"$-~]{1,64}"""  # One word, which a request can carry as it is.
@@ -72,6 +72,11 @@ def _number(text: str) -> int | float | None:
         return int(text) if text.lstrip("+-").isdigit() else float(text)
     except ValueError:
         return None
+
+
+def setting(name: str, value: OptionValue) -> Call:
+    """The request that sets an option."""
+    return "set_option", name, render(value) if isinstance(value, bool) else value
 
 
 def read_options(reply: Reply) -> dict[str, Option]:

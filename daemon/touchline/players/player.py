@@ -9,13 +9,12 @@ from touchline.errors import BotFault, UserError
 from touchline.games import DEFAULT_GAME, Game, Outcome
 from touchline.store.record import OptionValue
 from touchline_protocol.messages import Call, shorten
-from touchline_protocol.text import render
 
 from .clock import Clock
 from .conversation import Stage, as_text
 from .entrant import Entrant
 from .link import Link
-from .options import Option, check_values, read_options
+from .options import Option, check_values, read_options, setting
 
 _FAREWELL_SECONDS = 1.0
 # Rules that a bot can hear through one of Go's commands, when it does not list `game`.
@@ -100,11 +99,7 @@ class Player:
         """Start the bot on this game, from its first move. Raises BotFault, or UserError."""
         values = {name: option.default for name, option in self.options.items()}
         values |= self.given_options()
-        calls: list[Call] = [
-            ("set_option", name, render(value) if isinstance(value, bool) else value)
-            for name, value in values.items()
-            if value != self._values[name]
-        ]
+        calls = [setting(*pair) for pair in values.items() if pair not in self._values.items()]
         rules = game.rules if self.all_phases else game.plain_rules()
         calls.append(("game", game.name, *(f"{key}={rules[key]}" for key in rules)))
         if "size" in rules:
@@ -120,17 +115,21 @@ class Player:
             conversation.stage = Stage.PLAYING
         self.game, self._seen, self._values = game, 0, values
 
+    def news(self, game: Game) -> list[Call]:
+        """The requests that bring it up to date: the position, or the moves it has not seen."""
+        seen, self._seen = self._seen, len(game.moves)
+        if "position" in self.commands:
+            return [("position", game.state() if self.all_phases else game.plain_state())]
+        calls: list[Call] = []
+        for mover, move in game.moves[seen:]:
+            if self.all_phases or game.is_plain(move):
+                calls.append(("play", mover, move))
+        return calls
+
     def turn(self, game: Game, who: str, clock: Clock) -> list[Call]:
         """The requests for a decision: whatever the bot has not seen, its time, and `genmove`."""
-        commands, moves = self.commands, game.moves
-        calls: list[Call] = []
-        if "position" in commands:
-            calls.append(("position", game.state() if self.all_phases else game.plain_state()))
-        else:
-            for mover, move in moves[self._seen :]:
-                if self.all_phases or game.is_plain(move):
-                    calls.append(("play", mover, move))
-        self._seen = len(moves) + 1  # It plays its own move itself.
+        commands, calls = self.commands, self.news(game)
+        self._seen += 1  # It plays its own move itself.
         if "time_left" in commands and game.first and clock.control.timed:
             calls.append(("time_left", who, *clock.as_time_left(exact="clock" in commands)))
         if "clock" in commands:

@@ -13,13 +13,14 @@ import mmap
 import os
 import select
 import sys
-from time import monotonic
+from time import monotonic, sleep
 
 _BEAT = 0.010
 _JITTER = 0.010
+_NAP = 0.001  # After each stamp. To be woken for every reply would slow instant bots down.
 _PULSE_SECONDS = 2.0  # How long it keeps its pulse after a word from the referee.
-# The shared memory is an array of times: these two, and then a stamp for each descriptor.
-_MISSED, _UNMISSED_UNTIL, _STAMPS = range(3)
+# The shared memory is an array of times: these three, and then a stamp for each descriptor.
+_MISSED, _UNMISSED_UNTIL, _STAMPING_SINCE, _STAMPS = range(4)
 _DESCRIPTORS = 1 << 20  # Pages that are never touched cost nothing.
 _SIZE = 8 * (_STAMPS + _DESCRIPTORS)
 
@@ -36,7 +37,7 @@ class Stopwatch:
         self._start()
 
     def add(self, descriptor: int) -> bool:
-        """Stamp what arrives here until it is removed or closed. Returns whether it will."""
+        """Stamp what arrives here until it is closed. Returns whether it will."""
         if descriptor >= _DESCRIPTORS:
             return False
         try:
@@ -45,12 +46,11 @@ class Stopwatch:
             return isinstance(error, FileExistsError)
         return True
 
-    def remove(self, descriptor: int) -> None:
-        self._epoll.unregister(descriptor)
-
     def catch_up(self) -> None:
         """Stamp what the process has not yet seen. Call this before a read, which would hide it."""
         _stamp(self._epoll, self._times)
+        while monotonic() < self._times[_STAMPING_SINCE] + _JITTER:
+            sleep(_NAP / 10)  # It has taken some arrivals, and has yet to write them down.
 
     def last_arrival(self, descriptor: int) -> float:
         return self._times[_STAMPS + descriptor]
@@ -111,10 +111,9 @@ def _map(memory: int) -> "memoryview[float]":
 
 
 def _stamp(epoll: "select.epoll", times: "memoryview[float]") -> None:
-    if arrivals := epoll.poll(0):
-        now = monotonic()
-        for descriptor, _ in arrivals:
-            times[_STAMPS + descriptor] = now
+    now = monotonic()  # First, since another thread may hold up the return from `poll`.
+    for descriptor, _ in epoll.poll(0):
+        times[_STAMPS + descriptor] = now
 
 
 def _keep_time(epoll: "select.epoll", times: "memoryview[float]") -> None:
@@ -136,7 +135,10 @@ def _keep_time(epoll: "select.epoll", times: "memoryview[float]") -> None:
         pause = None if now > quiet_from else 1000 * (last_beat + _BEAT - now)
         for descriptor, _ in waiter.poll(pause):
             if descriptor:
+                times[_STAMPING_SINCE] = monotonic()
                 _stamp(epoll, times)
+                times[_STAMPING_SINCE] = 0.0
+                sleep(_NAP)
             elif os.read(0, 4096):
                 quiet_from = monotonic() + _PULSE_SECONDS
             else:
