@@ -39,10 +39,7 @@ _LOG_LINES = 30
 @click.option("--memory-mb", metavar="N", help="A cap on its resident memory.")
 @click.option("--build-time", metavar="S", help="Seconds to build a folder. [300]")
 @click.option("--ponder/--no-ponder", default=None, help="Whether it runs between its turns.")
-@click.pass_context
-def check(
-    context: click.Context, bot: Entrant, game: str | None, startup: float | None, **flags: Any
-) -> None:
+def check(bot: Entrant, game: str | None, startup: float | None, **flags: Any) -> None:
     """Test a bot against the protocol, and say what to mend.
 
     BOT is [LABEL=][msgpack:]TARGET. TARGET is a sample bot (random, greedy, search),
@@ -71,7 +68,7 @@ def check(
     stopped = run_until_signal(build_and_check)
     counts = f"{tally['pass']} passed, {tally['FAIL']} failed, {tally['skip']} skipped"
     click.echo(f"\n{bot.name}: {'stopped early, with ' if stopped else ''}{counts}")
-    context.exit(stopped or min(1, tally["FAIL"]))
+    click.get_current_context().exit(stopped or min(1, tally["FAIL"]))
 
 
 def _show(finding: Finding) -> None:

@@ -47,6 +47,8 @@ class Option(Struct, frozen=True):
         if self.type == "string":
             if "#" in text or not text.isprintable():
                 raise ValueError("cannot hold # or a control character, which no request can carry")
+            if text != " ".join(text.split()):
+                raise ValueError("cannot have a space at either end, or two in a row")
             return text
         if self.type == "bool" and text.lower() in _TRUTHS:
             return _TRUTHS[text.lower()]
