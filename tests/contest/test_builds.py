@@ -141,6 +141,7 @@ async def test_a_bad_folder_gets_its_cause(tmp_path, builds, monkeypatch, spoil,
     ("build", "seconds", "cause"),
     [
         ("printf 'a\\nbad \\033[2J line\\n'; exit 3", 100, r"status 3: a \| bad .* line$"),
+        ("echo 'int x = y;' > a.c; cc -c a.c", 100, r"status 1: a.c:1:\d+: error: [^|]*$"),
         ("sleep 300", 0.2, "took more than 0.2 s"),
         ("head -c 2000000 /dev/zero > big; sleep 300", 100, "wrote more than 1 MB"),
     ],

@@ -6,6 +6,7 @@ DIGEST/build.log   written last, so that a build without one was cut short
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,9 +25,11 @@ from touchline.errors import RefereeError, UserError
 from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.processes.cores import usable_cores
+from touchline.processes.excerpt import Excerpt
 from touchline.processes.failures import CannotStart
 from touchline.processes.process import SANDBOX_MEMORY_MB, Process
 from touchline.processes.program import Program, Sandbox
+from touchline_protocol.messages import shorten
 
 from .settings import BUILD_TIME
 from .submissions import RECIPE, read_recipe, snapshot
@@ -35,6 +38,8 @@ MAX_BUILT_MB = 1000
 
 _LOG = "build.log"
 _WEIGH_EVERY = 0.5
+_GIST_LENGTH = 400
+_COMPILERS_ERROR = re.compile(r"^.*\berror[:\[].*", re.MULTILINE)
 # Output goes to one log, in order. Games in progress come first for the processor.
 _IN_A_SHELL = ("/bin/sh", "-c", 'exec nice /bin/sh -c "$1" >&2 </dev/null', "sh")
 
@@ -201,9 +206,16 @@ async def _run(build: Program, seconds: float) -> tuple[str | None, str]:
         finally:
             process.channel.close()
     output = process.stderr()
-    if cause and (lines := output.last_lines(3, 400)):
-        cause += f": {' | '.join(lines)}"
+    if cause and (gist := _gist(output)):
+        cause += f": {gist}"
     return cause, output.text()
+
+
+def _gist(output: Excerpt) -> str:
+    """A compiler's first error says more than its last words do."""
+    if first_error := _COMPILERS_ERROR.search(output.text()):
+        return shorten(first_error[0].strip(), _GIST_LENGTH)
+    return " | ".join(output.last_lines(3, _GIST_LENGTH))
 
 
 async def _oversee(process: Process, folder: Path, seconds: float) -> str | None:
