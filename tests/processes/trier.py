@@ -1,12 +1,13 @@
 """A bot that tries one thing as it starts, and gives the outcome as its version.
 
 Its argument is Python. The outcome is the value of `seen`, or `done`, or the error's name.
-Then it plays a short game, in which each move takes as many seconds as `think` says.
+Then it plays short games, in which each move takes as many seconds as `think` says.
 """
 
 import os
 import sys
 import time
+from itertools import cycle
 
 scope = {"os": os, "sys": sys, "time": time, "seen": "done", "think": 0}
 try:
@@ -14,7 +15,7 @@ try:
 except Exception as error:
     scope["seen"] = type(error).__name__
 
-moves = {"black": ["c3", "c2"], "white": ["b2", "d4"]}
+moves = {"black": cycle(["c3", "c2"]), "white": cycle(["b2", "d4"])}
 for line in sys.stdin:
     command, *words = line.split()
     reply = ""
@@ -24,5 +25,5 @@ for line in sys.stdin:
         reply = scope["seen"]
     elif command == "genmove":
         time.sleep(scope["think"])
-        reply = moves[words[0]].pop(0)
+        reply = next(moves[words[0]])
     print(f"= {reply}\n", flush=True)
