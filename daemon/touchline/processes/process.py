@@ -23,6 +23,7 @@ _STDERR_BYTES = 256 << 10
 _LOOK_EVERY = 1.0
 _LOOK_AT_CAPPED_EVERY = 0.05
 _STILL_FRESH = 0.002  # Too short for a program to take much more memory.
+_MOST_MB_A_SECOND = 20_000  # Faster than the kernel can clear pages for a program.
 _STOLEN_SECONDS = 0.2  # Far more than the rounding of the kernel's figures can add up to.
 
 
@@ -110,9 +111,12 @@ class Process:
         """Kill it if it has passed its cap, and say whether it is still within it."""
         if self._cap is None:
             return True
-        if monotonic() > self._measured_at + _STILL_FRESH:
+        # A look costs more than a quick move, so take none until it could have reached the cap.
+        meter = self._child.meter
+        safe_for = (self._cap - meter.usage.peak_mb) / _MOST_MB_A_SECOND
+        if monotonic() > self._measured_at + max(_STILL_FRESH, safe_for):
             self.measure()
-        peak = self._child.meter.usage.peak_mb
+        peak = meter.usage.peak_mb
         if peak > self._cap:
             self._condemn(f"used {peak:.0f} MB of memory, past its cap of {self._cap} MB")
         return peak <= self._cap
