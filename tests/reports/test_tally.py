@@ -23,7 +23,7 @@ def test_totals_follow_the_bot_through_swapped_colours():
     best, worst = total.standings().rows
     assert best[:6] == ("a", 3, 2, 1, 0, 0)
     assert worst[:6] == ("b", 3, 0, 1, 2, 1)
-    assert total.leader() == ("a", 2.5)
+    assert (best.points, worst.points) == (2.5, 0.5)
 
 
 def test_only_whole_pairs_count_as_pairs():

@@ -1,5 +1,6 @@
 import math
-from itertools import pairwise, permutations
+from itertools import combinations, pairwise, permutations
+from operator import add
 
 import pytest
 from hypothesis import given, settings
@@ -26,9 +27,10 @@ def test_two_bots_agree_with_a_match(wins, draws, losses):
 def test_exact_scores_give_back_the_strengths_and_the_first_move():
     truth = {"a": 500, "b": 100, "c": -150, "d": -450}
     results = {}
-    for games, (black, white) in enumerate(permutations(truth, 2), 1):
-        wins = round(games * 10**6 * expected_score(truth[black] - truth[white] + 70))
-        results[black, white] = [wins - 500, 1000, games * 10**6 - wins - 500]
+    for millions, bots in enumerate(combinations(truth, 2), 1):
+        for black, white in (bots, bots[::-1]):
+            wins = round(millions * 10**6 * expected_score(truth[black] - truth[white] + 70))
+            results[black, white] = [wins - 500, 1000, millions * 10**6 - wins - 500]
     ratings = fit(list(truth), results)
     assert ratings.elo == pytest.approx(truth, abs=0.01)
     assert ratings.first_move == pytest.approx(70, abs=0.01)
@@ -63,28 +65,50 @@ def test_a_newcomer_is_judged_by_its_result_whichever_colour_is_favoured(favoure
         assert won["x"] > max(won["a"], won["b"])
 
 
-@settings(derandomize=True, deadline=None)
-@given(
-    st.dictionaries(
-        st.sampled_from(list(permutations("abcde", 2))),
-        st.tuples(*[st.sampled_from([0, 0, 0, 1, 3, 50])] * 3).filter(any),
-        min_size=1,
-    ),
-    st.data(),
+any_results = st.dictionaries(
+    st.sampled_from(list(permutations("abcde", 2))),
+    st.tuples(*[st.sampled_from([0, 0, 0, 1, 3, 50])] * 3).filter(any),
+    min_size=1,
 )
-def test_a_loss_never_raises_a_rating_and_a_win_never_lowers_one(results, data):
+
+
+@st.composite
+def whole_pairs(draw):
+    """Results in which each bot has had each colour against an opponent equally often."""
+    results = {}
+    for seats in draw(st.sets(st.sampled_from(list(combinations("abcde", 2))), min_size=1)):
+        games = draw(st.sampled_from([1, 2, 5, 50]))
+        for cell in (seats, seats[::-1]):
+            low, high = sorted(draw(st.integers(0, games)) for _ in range(2))
+            results[cell] = (low, high - low, games - high)
+    return results
+
+
+@given(whole_pairs(), st.data())
+def test_a_lost_pair_lowers_a_rating_and_a_won_pair_raises_one(results, data):
     before = fit("abcde", results)
-    black, white = data.draw(st.permutations(before.groups[0]))[:2]
-    wins, draws, losses = results.get((black, white), (0, 0, 0))
-    lost = fit("abcde", results | {(black, white): (wins, draws, losses + 1)}).elo
-    won = fit("abcde", results | {(black, white): (wins + 1, draws, losses)}).elo
-    assert lost[black] < before.elo[black] < won[black]
-    assert won[white] < before.elo[white] < lost[white]
+    winner, loser = data.draw(st.permutations(before.groups[0]))[:2]
+    for seats, more in both_ways(winner, loser, 1, 0, 0).items():
+        results[seats] = tuple(map(add, results.get(seats, (0, 0, 0)), more))
+    after = fit("abcde", results)
+    assert after.elo[loser] < before.elo[loser]
+    assert after.elo[winner] > before.elo[winner]
 
 
-def test_one_colour_alone_cannot_tell_strength_from_the_first_move():
-    ratings = fit("ab", {("a", "b"): [700, 0, 300]}, ("b", 0))
-    assert ratings.err95["a"] > ratings.elo["a"] > 0
+@given(any_results, st.data())
+def test_a_bot_with_one_game_is_below_the_bot_that_beat_it_or_above_the_one_it_beat(results, data):
+    opponent = data.draw(st.sampled_from(fit("abcde", results).groups[0]))
+    for seats, loss in ((("x", opponent), (0, 0, 1)), ((opponent, "x"), (1, 0, 0))):
+        lost, won = (fit("abcdex", results | {seats: game}).elo for game in (loss, loss[::-1]))
+        assert lost["x"] < lost[opponent]
+        assert won["x"] > won[opponent]
+
+
+def test_one_colour_alone_says_nothing_of_the_first_move():
+    results = {("a", "b"): [700, 0, 300]}
+    ratings = fit("ab", results, ("b", 0))
+    assert ratings.elo["a"] == pytest.approx(estimate([300, 0, 700]).elo, abs=0.5)
+    assert ratings.first_move == 0
 
 
 def test_the_anchor_moves_the_scale_and_has_no_error():

@@ -1,13 +1,14 @@
 """The summary of a match or a league, in the terminal."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from operator import attrgetter
-from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
+from touchline.league.formats.knockout import Bracket, Tie
 from touchline.league.reports import words
 from touchline.league.reports.ranking import buchholz
-from touchline.league.reports.report import Report, report_of
+from touchline.league.reports.report import Report, Tuned, report_of
 from touchline.league.standings import Row
 from touchline.stats.words import with_error
 from touchline.store.database import Store
@@ -20,22 +21,6 @@ _WIDEST_CROSS_TABLE = 16
 Column = Callable[[Row], object]
 
 
-def print_report(league: Any, store: Store, usage: Mapping[str, Any], file: TextIO) -> None:
-    from msgspec.structs import replace
-
-    from touchline.league.reports.source import outline
-    from touchline.store.notes import BotNotes
-
-    description, members = outline(league, Path("league"))
-    if not store.description().game:
-        seed = int(store.settings()["seed"])
-        store.describe(replace(description, seed=seed))
-    store.put_members(members, whole=True)
-    report = report_of(store)
-    report.observations.usage = {n: BotNotes(u.cpu_seconds, u.peak_mb) for n, u in usage.items()}
-    file.write("".join(f"{printable(line)}\n" for line in _summary(report, report.rows)))
-
-
 def print_summary(store: Store, file: TextIO, *, all_versions: bool = False) -> None:
     report = report_of(store)
     rows = report.standings.all_versions if all_versions else report.rows
@@ -45,14 +30,16 @@ def print_summary(store: Store, file: TextIO, *, all_versions: bool = False) -> 
 def _summary(report: Report, rows: Sequence[Row]) -> Iterator[str]:
     yield from ("", words.terms(report), "")
     yield from _table(_columns(report), rows)
+    if report.bracket:
+        yield from _bracket(report.bracket)
     if not report.games:
         yield "No games yet."
+    elif report.tuned:
+        yield from _tuning(report, report.tuned)
     elif report.duel:
         yield from words.duel_lines(report.duel, rated=report.rated)
-    elif len(rows) <= _WIDEST_CROSS_TABLE:
+    elif not report.bracket:
         yield from _cross_table(report, rows)
-    else:
-        yield f"The cross table of more than {_WIDEST_CROSS_TABLE} bots is on the web page."
     if report.games:
         yield from words.facts(report)
     yield from words.warnings(report)
@@ -103,10 +90,44 @@ def _cross_table(report: Report, rows: Sequence[Row]) -> Iterator[str]:
         score = report.standings.between(bot, other)
         return f"{score.points:.15g}/{score.games}" if score.games else "."
 
+    if len(rows) > _WIDEST_CROSS_TABLE:
+        yield f"The cross table of more than {_WIDEST_CROSS_TABLE} bots is on the web page."
+        return
     numbers = range(1, len(rows) + 1)
     cells = [
         [number, bot.name, *(points(bot, other) for other in rows)]
         for number, bot in zip(numbers, rows, strict=True)
     ]
     yield from align(["#", "bot", *(f"v {number}" for number in numbers)], cells, left=("bot",))
+    yield ""
+
+
+def _bracket(bracket: Bracket) -> Iterator[str]:
+    """Each stage, with a line for each tie: the better seed first, the points, and who goes on."""
+    labels = {name: f"({seed}) {name}" for seed, name in enumerate(bracket.seeds, 1)}
+
+    def cells(tie: Tie) -> list[str]:
+        one, other = (labels[name] if name else "?" for name in tie.bots)
+        if tie.bye:
+            return [one, "bye", "", ""]
+        score = "-".join(f"{points:g}" for points in tie.points) if any(tie.points) else "v"
+        how = " as the better seed" if tie.points[0] == tie.points[1] else ""
+        return [one, score, other, f"{tie.winner} wins{how}" if tie.winner else ""]
+
+    headings = "one", "score", "other", "winner"
+    rows = [cells(tie) for ties in bracket.stages for tie in ties]
+    lines = islice(align(headings, rows, left=headings), 1, None)  # One table keeps stages in line.
+    for ties in bracket.stages:
+        yield words.stage_name(len(ties))
+        yield from (f"  {line}" for line in islice(lines, len(ties)))
+    yield ""
+
+
+def _tuning(report: Report, tuned: Tuned) -> Iterator[str]:
+    yield f"Values after {tuned.path[-1].games} of {2 * report.description.planned} games:"
+    rows = (
+        [each.name, f"{tuned.best[each.name]:g}", f"{each.start:g}", f"{each.low:g}..{each.high:g}"]
+        for each in report.description.parameters
+    )
+    yield from align(["option", "value", "start", "range"], rows, left=("option",))
     yield ""

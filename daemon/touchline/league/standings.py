@@ -7,15 +7,14 @@ from typing import NamedTuple
 from touchline.games.outcome import FORFEITS
 from touchline.stats.elo import estimate
 from touchline.stats.sprt import Sprt, Trial
-from touchline.store.database import Result, Store
+from touchline.store.database import Result
 
 MOST_VERSIONS = 32
 """How many of one bot's versions are rated apart. Any before them are rated as one."""
 EARLIER_VERSIONS = "(earlier versions)"
 
-_MOST_RATED = (
-    1500  # Past this, each bot keeps fewer versions: a fit costs the cube of their number.
-)
+# Past this many rows, each bot keeps fewer versions: a fit costs the cube of their number.
+_MOST_RATED = 1500
 
 
 class Entry(NamedTuple):
@@ -86,7 +85,6 @@ class Standings(NamedTuple):
     groups: list[list[Entry]]
     """Bots that results connect. Ratings compare only within a group."""
     cells: Cells
-    tally: "Tally | None" = None
 
     def between(self, bot: Row, other: Row) -> Score:
         return between(self.cells, bot.entry, other.entry)
@@ -116,14 +114,13 @@ class Tally:
         self.trial = Trial(sprt) if sprt else None
         self._cells: Cells = {}
         self._forfeited: Counter[Entry] = Counter()
-        self._points = dict.fromkeys(names, 0.0)
         self._halves: dict[int, float] = {}
         self._ahead: dict[int, float] = {}  # By round: pairs that ended before an earlier one.
 
     def admit(self, name: str) -> None:
         """Count the games of one more bot from now on."""
         if name not in self.played_as:
-            self.played_as[name], self._points[name] = {}, 0.0
+            self.played_as[name] = {}
             self.names.append(name)
 
     def add(self, result: Result) -> bool:
@@ -136,8 +133,6 @@ class Tally:
         score = black_score(result)
         self.games += 1
         self._cells[black, white] = self._cells.get((black, white), _NOTHING).plus(score)
-        self._points[black.name] += score.points
-        self._points[white.name] += 1 - score.points
         if result.reason in FORFEITS:
             loser = white if score.wins else black
             self.forfeits[loser.name, result.reason] += 1
@@ -157,28 +152,18 @@ class Tally:
         """The score of one bot's newest version against another's."""
         return between(self._cells, self.newest(bot), self.newest(other))
 
-    @property
-    def colours(self) -> Score:
-        return Score(*map(sum, zip(Score(), *self._cells.values(), strict=True)))
-
-    def leader(self) -> tuple[str, float]:
-        """Who has the most points, and how many."""
-        return max(self._points.copy().items(), key=lambda entry: entry[1])
-
     def standings(
         self, anchor: tuple[str, float] | None = None, *, rated: bool = True
     ) -> Standings:
-        """The rows by Elo. Safe in a thread while games are added."""
+        """The rows by Elo."""
         entries, pooled = self._entries()
-        cells: Cells = {}
+        cells = _pooled(self._cells, pooled) if pooled else self._cells.copy()
         totals: defaultdict[Entry, Score] = defaultdict(Score)
-        for (black, white), score in self._cells.copy().items():
-            black, white = pooled.get(black, black), pooled.get(white, white)
-            cells[black, white] = cells.get((black, white), _NOTHING).plus(score)
+        for (black, white), score in cells.items():
             totals[black] = totals[black].plus(score)
             totals[white] = totals[white].plus(score.flipped())
         forfeits: Counter[Entry] = Counter()
-        for entry, count in dict(self._forfeited).items():
+        for entry, count in self._forfeited.items():
             forfeits[pooled.get(entry, entry)] += count
 
         ratings, groups = self._rate(entries, cells, anchor) if rated else ({}, [])
@@ -191,7 +176,7 @@ class Tally:
             version = self.version(entry.name) if self.versions is None else entry.version
             rows.append(Row(entry.name, *counts, *rating, rank, total.points, version, entry))
         rows.sort(key=lambda row: (row.elo is None, -round(row.elo or 0, 3), row.losses - row.wins))
-        return numbered(rows, groups, cells)._replace(tally=self)
+        return numbered(rows, groups, cells)
 
     def _played(self, name: str, version: str | None) -> Entry:
         history = self.played_as[name]
@@ -204,15 +189,15 @@ class Tally:
         return Entry(name, "" if self.versions is None else version)
 
     def _last_played(self, name: str) -> str:
-        return next(reversed(self.played_as[name].copy()), "")
+        return next(reversed(self.played_as[name]), "")
 
     def _entries(self) -> tuple[list[Entry], dict[Entry, Entry]]:
         """Who gets a row, and which versions share one."""
         if self.versions is None:
-            return [Entry(name) for name in self.names.copy()], {}
+            return [Entry(name) for name in self.names], {}
         careers = []
-        for name in self.names.copy():
-            earlier = [Entry(name, version) for version in reversed(self.played_as[name].copy())]
+        for name in self.names:
+            earlier = [Entry(name, version) for version in reversed(self.played_as[name])]
             careers.append(list(dict.fromkeys([self.newest(name), *earlier])))
         kept = MOST_VERSIONS
         while kept > 1 and sum(min(len(career), kept) for career in careers) > _MOST_RATED:
@@ -265,19 +250,13 @@ class Tally:
                 trial.add(self._ahead.pop(trial.pairs + 1))
 
 
-def tally(
-    store: Store,
-    names: Sequence[str] | None = None,
-    sprt: Sprt | None = None,
-    versions: Mapping[str, str] | None = None,
-) -> Tally:
-    """Add up the stored games among these bots."""
-    if names is None:
-        names = sorted({bot for game in store.all_results() for bot in (game.black, game.white)})
-    total = Tally(names, sprt, versions)
-    for result, _ in store.since(0):
-        total.add(result)
-    return total
+def _pooled(cells: Cells, pooled: Mapping[Entry, Entry]) -> Cells:
+    """The same games, with some entries counted as others."""
+    sums: Cells = {}
+    for (black, white), score in cells.items():
+        seats = pooled.get(black, black), pooled.get(white, white)
+        sums[seats] = sums.get(seats, _NOTHING).plus(score)
+    return sums
 
 
 def black_score(result: Result) -> Score:

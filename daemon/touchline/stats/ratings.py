@@ -7,6 +7,9 @@ The prior is one imagined draw for each bot, shared among all the others of its 
 nobody has the first move. If it were shared among the opponents that a bot has met, or played with
 the colours that it has had, a loss to a champion or with the worse colour would bring a flattering
 draw with it, and raise the loser's rating.
+
+For the same reason the first move does not count in the games of a bot that has had only one
+colour. So a bot whose one game is a loss stands below the bot that beat it.
 """
 
 from __future__ import annotations
@@ -64,7 +67,11 @@ def fit(
 
     groups = _groups(bots, played)
     index = {bot: i for i, bot in enumerate(bot for group in groups for bot in group)}
-    cells = [(index[black], index[white], *counts) for (black, white), counts in played.items()]
+    had_both = {black for black, _ in played} & {white for _, white in played}
+    cells = [
+        (index[black], index[white], black in had_both and white in had_both, *counts)
+        for (black, white), counts in played.items()
+    ]
     logits, covariance = _Model(list(map(len, groups)), cells).solve()
     pinned, base = anchor or (None, 0.0)
     for group in groups:
@@ -101,15 +108,17 @@ def _groups(bots: Sequence[Bot], meetings: Iterable[tuple[Bot, Bot]]) -> list[li
 class _Model:
     """The likelihood of some games. Its parameters, in logits: the bots, then the first move.
 
-    A cell is the games of one Black against one White: their indices, then wins, draws and losses.
+    A cell is the games of one Black against one White: their indices, whether the first move counts,
+    and then the wins, draws and losses.
     """
 
     def __init__(self, group_sizes: list[int], cells: Sequence[Sequence[int]]) -> None:
         import numpy as np
 
         _use_one_thread()
-        black, white, wins, self.draws, losses = np.array(cells, dtype=float).T
+        black, white, sided, wins, self.draws, losses = np.array(cells, dtype=float).T
         self.black, self.white = black.astype(int), white.astype(int)
+        self.has_first_move = sided.astype(bool)
         self.games = wins + self.draws + losses
         self.points = wins + self.draws / 2
         label = np.repeat(range(len(group_sizes)), group_sizes)
@@ -143,14 +152,15 @@ class _Model:
 
         ratings, first_move = logits[:-1], logits[-1]
         # An edge is an expected score less a half.
-        edge = np.tanh((ratings[self.black] - ratings[self.white] + first_move) / 2) / 2
+        lead = ratings[self.black] - ratings[self.white] + first_move * self.has_first_move
+        edge = np.tanh(lead / 2) / 2
         imagined_edge = np.tanh(np.subtract.outer(ratings, ratings) / 2) / 2
         surplus = self.points - self.games * (0.5 + edge)
         gradient = np.append(
             np.bincount(self.black, surplus, len(ratings))
             - np.bincount(self.white, surplus, len(ratings))
             - (self.imagined * imagined_edge).sum(axis=1),
-            surplus.sum() - _FIRST_MOVE_PRECISION * first_move,
+            surplus[self.has_first_move].sum() - _FIRST_MOVE_PRECISION * first_move,
         )
         return gradient, self.games * (0.25 - edge**2), self.imagined * (0.25 - imagined_edge**2)
 
@@ -163,9 +173,10 @@ class _Model:
         matrix[self.black, self.white] -= real
         matrix[self.white, self.black] -= real
         np.fill_diagonal(matrix, -matrix.sum(axis=1))
-        as_black, as_white = (np.bincount(side, real, bots) for side in (self.black, self.white))
+        sided = real * self.has_first_move
+        as_black, as_white = (np.bincount(side, sided, bots) for side in (self.black, self.white))
         matrix[-1, :-1] = matrix[:-1, -1] = as_black - as_white
-        matrix[-1, -1] = real.sum() + _FIRST_MOVE_PRECISION
+        matrix[-1, -1] = sided.sum() + _FIRST_MOVE_PRECISION
         return matrix
 
     def _noise_left_by_draws(self, real: Array) -> tuple[Array, float]:

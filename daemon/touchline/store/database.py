@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
@@ -274,13 +274,6 @@ class Store:
         below = float("inf") if before is None else float(before)
         rows = self._query(f"{query} LIMIT ?4", bot, round, below, -1 if limit is None else limit)
         return list(map(_result, rows))
-
-    def settings(self) -> dict[str, str]:
-        return dict(self._query("SELECT key, value FROM settings"))
-
-    def remember(self, settings: Mapping[str, str]) -> None:
-        query = "REPLACE INTO settings VALUES (?, ?)"
-        self._connection.write(lambda db: db.executemany(query, settings.items()))
 
     def _query(self, query: str, *values: object) -> list[Any]:
         return self._connection.read(lambda db: db.execute(query, values).fetchall())

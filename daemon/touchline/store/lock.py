@@ -46,7 +46,6 @@ class Claim:
     def __init__(self, db: Path) -> None:
         self._db = db
         self._mailbox = self._take(_GRACE)
-        self._stop = False
 
     def requests(self) -> list[Request]:
         """Those that have come since the last call. It is cheap enough to poll."""
@@ -69,10 +68,6 @@ class Claim:
 
     def close(self) -> None:
         self._mailbox.close()
-
-    def __call__(self) -> bool:
-        self._stop |= any(request.kind == "stop" for request in self.requests())
-        return self._stop
 
     def _take(self, patience: float) -> "_Mailbox":
         mailbox = _Mailbox(self._db)

@@ -11,6 +11,8 @@ from touchline.stats.sprt import Sprt, Trial
 from touchline.store.database import Store
 from touchline.store.description import Description, Member
 
+from ..formats.knockout import Bracket, Knockout
+from ..formats.tuning import Point, Tuning
 from ..standings import Entry, Row, Score, Standings, Tally, black_score
 from . import ranking
 from .observations import Observations
@@ -30,6 +32,14 @@ class Duel(NamedTuple):
     @property
     def estimate(self) -> Estimate:
         return estimate(self.pairs)
+
+
+class Tuned(NamedTuple):
+    """Where a tuning stands."""
+
+    best: dict[str, float]
+    """The values to use."""
+    path: list[Point]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +64,9 @@ class Report:
     """Bots whose one rating covers several versions."""
     observations: Observations
     duel: Duel | None
+    bracket: Bracket | None
+    """In a knockout, once it has its seeds."""
+    tuned: Tuned | None
 
     @property
     def rows(self) -> list[Row]:
@@ -111,6 +124,10 @@ class Reporter:
             standings = ranking.with_byes(standings, byes.values())
         if description.rank_by == "points":
             standings = ranking.by_points(standings, swiss=description.format == "swiss")
+        bracket = totals.knockout.bracket() if totals.knockout else None
+        if bracket:
+            standings = ranking.by_places(standings, bracket.places)
+        tuning = totals.tuning
         merged = tally.versions is None and not description.parameters
         return Report(
             description=description,
@@ -128,7 +145,9 @@ class Reporter:
                 if merged and len(versions) > 1
             },
             observations=totals.observations.copy(),
-            duel=_duel(tally),
+            duel=None if tuning else _duel(tally),
+            bracket=bracket,
+            tuned=Tuned(tuning.best, tuning.path) if tuning else None,
         )
 
 
@@ -156,6 +175,8 @@ class _Totals:
         self.serial = 0
         self.tally = new_tally(description, members)
         self.observations = Observations()
+        self.knockout = Knockout(description) if description.seeds else None
+        self.tuning = Tuning(description) if description.parameters else None
         self.removed = {bot.name for bot in members if bot.state == "removed"}
         self.left_out: dict[str, Score] = {}
         """Each bot's score in the games that a removed bot played."""
@@ -176,6 +197,8 @@ class _Totals:
     def catch_up(self, store: Store) -> None:
         for result, notes in store.since(self.serial):
             self.serial = result.serial
+            if format := self.knockout or self.tuning:
+                format.hear(result)
             # A daemon's archive has no members, and whoever plays there is in it.
             for name in (result.black, result.white):
                 if name not in self.removed:
@@ -200,7 +223,9 @@ def _rules(generation: int, description: Description, members: list[Member]) -> 
     present = [bot for bot in members if bot.name not in removed]
     separate = description.versions == "separate"
     duel = [(bot.name, separate and bot.version) for bot in present] if len(present) == 2 else None
-    return generation, description.sprt, separate, bool(description.parameters), removed, duel
+    # A bracket and a tuning follow from most of the description.
+    terms = description if description.seeds or description.parameters else description.sprt
+    return generation, terms, separate, removed, duel
 
 
 def _duel(tally: Tally) -> Duel | None:

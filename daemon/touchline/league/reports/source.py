@@ -10,12 +10,11 @@ from typing import NamedTuple
 from touchline.errors import UserError
 from touchline.store.connection import Warn
 from touchline.store.database import Store
-from touchline.store.description import Description, Member, Outline
+from touchline.store.description import Outline
 from touchline.store.files import is_database
 
 from ..config.files import read_lines
 from ..config.league_file import read_league_file
-from ..config.settings import League
 
 _TOML = re.compile(r"""\[\s*(bots|rules)\b|[\w.\s"'-]+=""")
 
@@ -62,29 +61,12 @@ def locate(file: Path, warn: Warn) -> Source:
         warn(f"{error}; going on with {db} alone")
         return Source(db, file)
     assert league.db
-    return Source(league.db, file, outline(league, file))
+    return Source(league.db, file, league.outline())
 
 
 def open_store(file: Path, warn: Warn) -> Store:
     """The league that FILE names, to read. Raises UserError."""
     return locate(file, warn).read(warn)
-
-
-def outline(league: League, file: Path) -> Outline:
-    sprt = (league.sprt.elo0, league.sprt.elo1, league.sprt.model) if league.sprt else None
-    description = Description(
-        title=file.stem,
-        game=league.terms.game,
-        time=str(league.time),
-        format=league.format,
-        games=league.games,
-        seed=league.seed,
-        rated=league.rated,
-        sprt=sprt,
-        anchor=league.anchor,
-    )
-    members = [Member(name=b.name, time=str(b.time), remote=b.remote) for b in league.bots]
-    return Outline(description, members)
 
 
 def _is_meant_as_a_database(file: Path) -> bool:

@@ -38,6 +38,11 @@ def duel_lines(duel: Duel, *, rated: bool) -> Iterator[str]:
         yield f"{describe_sprt(trial.sprt, trial.llr)}, after {_counted(trial.pairs, 'pair')}"
 
 
+def stage_name(ties: int) -> str:
+    """Of a knockout's stage that has so many ties, byes among them."""
+    return {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(ties, f"Round of {2 * ties}")
+
+
 def facts(report: Report) -> Iterator[str]:
     """How the games went, beyond the standings."""
     seen = report.observations
@@ -85,8 +90,8 @@ def warnings(report: Report) -> Iterator[str]:
         )
     if seen.frozen_seconds >= _FROZEN_SECONDS:
         yield (
-            f"The referee was frozen for {seen.frozen_seconds:.2f} s during games;"
-            " that time was forgiven, and charged to no bot"
+            f"The referee was frozen during games: {seen.frozen_seconds:.2f} s were forgiven,"
+            " added up over the games in progress, and charged to no bot"
         )
     if gone := [row.name for row in report.removed if row.games]:
         yield f"Removed, with games that are stored but not counted: {_some(gone, ', ')}"
@@ -95,7 +100,7 @@ def warnings(report: Report) -> Iterator[str]:
 def _starved(report: Report) -> Iterator[str]:
     for name, used in report.observations.usage.items():
         waited, refunded = used.starved_seconds, used.refunded_seconds
-        thinking = max(used.charged_seconds + refunded, waited)
+        thinking = max(used.charged_seconds, waited)
         if refunded or waited >= max(_STARVED_SECONDS, _STARVED_SHARE * thinking):
             back = f", and got {refunded:.2f} s back" if refunded else ""
             yield f"{name} waited {waited:.2f} s of its {thinking:.2f} s for a core{back}"
