@@ -108,8 +108,8 @@ def _groups(bots: Sequence[Bot], meetings: Iterable[tuple[Bot, Bot]]) -> list[li
 class _Model:
     """The likelihood of some games. Its parameters, in logits: the bots, then the first move.
 
-    A cell is the games of one Black against one White: their indices, whether the first move counts,
-    and then the wins, draws and losses.
+    A cell is the games of one Black against one White: their indices, whether the first move
+    counts, and then the wins, draws and losses.
     """
 
     def __init__(self, group_sizes: list[int], cells: Sequence[Sequence[int]]) -> None:

@@ -17,8 +17,8 @@ def describe_elo(counts: Sequence[int], digits: int = 2) -> str:
     figures = estimate(counts)
     if figures.elo_err95 is not None or not (limit := bound(counts)):
         return with_error(figures.elo, figures.elo_err95, digits)
-    if figures.elo is not None and limit.elo * (1 if limit.is_lower else -1) <= 0:
-        return f"{figures.elo:z.{digits}f} (too few results that differ for an interval)"
+    if figures.elo is not None and (limit.elo > 0) != limit.is_lower:  # It shows no lead.
+        return f"{figures.elo:z.{digits}f} (these results give no interval)"
     side = f"at {'least' if limit.is_lower else 'most'} {limit.elo:z.{digits}f}"
     side += " with 95% confidence"
     return side if figures.elo is None else f"{figures.elo:z.{digits}f} ({side})"

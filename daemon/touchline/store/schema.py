@@ -5,6 +5,8 @@ be read as it is, with the added tables built in a private database beside it.
 """
 
 import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
@@ -87,6 +89,8 @@ def extend_version_1(db: sqlite3.Connection, wanted: Outline | None) -> None:
             "INSERT INTO members (name, place, member) VALUES (?, ?, ?)",
             [(bot.name, place, to_json(bot)) for place, bot in enumerate(outline.members)],
         )
+        if outline.description.format == "swiss":
+            db.executemany("INSERT INTO byes VALUES (?, ?)", list(_byes(db, outline.members)))
 
 
 def to_json(value: msgspec.Struct) -> str:
@@ -109,14 +113,16 @@ def _outline(db: sqlite3.Connection, wanted: Outline | None) -> Outline | None:
         raise sqlite3.DatabaseError("its seed is not a number")
     order = settings.get("order of bots", "").split()
     (rounds,) = db.execute("SELECT coalesce(max(round), 1) FROM games").fetchone()
-    description, listed = wanted or Outline(
-        Description(title=" v ".join(order) if len(order) == 2 else "", games=2 * rounds),
-        [Member(name=name) for name in order],
-    )
+    if not (wanted and _could_have_played(wanted.description, settings)):
+        title = " v ".join(order) if len(order) == 2 else ""
+        wanted = Outline(
+            Description(title=title, games=2 * rounds), [Member(name=n) for n in order]
+        )
+    description, listed = wanted
     description = replace(
         description,
         game=settings["game"],
-        format=description.format if description.format in _FORMATS_OF_VERSION_1 else "round-robin",
+        adjudicate="",
         time=settings.get("time", description.time),
         seed=int(settings["seed"]) if "seed" in settings else None,
         rated=not new_game(settings["game"]).fixed_sides,
@@ -137,6 +143,23 @@ def _outline(db: sqlite3.Connection, wanted: Outline | None) -> Outline | None:
     if not description.rated:  # The stored order says who had the handicap.
         names = list(dict.fromkeys([name for name in order if name in members] + names))
     return Outline(description, [members[name] for name in names])
+
+
+def _could_have_played(wanted: Description, settings: dict[str, str]) -> bool:
+    """If not, the run that asks for it will be refused, and must leave no mark."""
+    stored = settings["game"], settings.get("time", wanted.time)
+    return (wanted.game, wanted.time) == stored and wanted.format in _FORMATS_OF_VERSION_1
+
+
+def _byes(db: sqlite3.Connection, members: list[Member]) -> Iterator[tuple[int, str]]:
+    """Version 1 kept none. A Swiss round that lacks one bot alone was that bot's bye."""
+    seated = defaultdict(set)
+    for round, *bots in db.execute("SELECT round, black, white FROM games").fetchall():
+        seated[round].update(bots)
+    names = {bot.name for bot in members if bot.state != "removed"}
+    for round, present in seated.items():
+        if len(absent := names - present) == 1:
+            yield round, absent.pop()
 
 
 def _version_of(record: str | None, bot: str) -> str | None:
