@@ -216,14 +216,28 @@ def test_a_friend_joins_by_the_link_and_the_clocks_run(page, phone, daemon):
     expect(page.locator(".verdict")).to_contain_text("You won")
 
 
+def test_an_installed_game_is_played_by_its_cells_and_its_list(page, daemon):
+    host, friend = Table.for_two(daemon, game="hex", size=2, seat="second")
+    friend.play("b1")
+    sit(page, host)
+    page.get_by_label("Legal moves").select_option("swap")
+    press(page, "Make this move")
+    friend.play("a1")
+    expect(page.locator(".stone")).to_have_count(2)
+    page.mouse.click(*cell(page, "b2"))
+    expect(page.locator(".verdict")).to_contain_text("You won by connection")
+
+
 def test_a_game_outlasts_a_lost_connection_and_a_visit_to_the_lobby(page, daemon):
     host, friend = Table.for_two(daemon)
     sit(page, host)
-    page.route("**/view*", lambda route: route.abort())
+    page.route("**/play/*/*", lambda route: route.abort())
     page.mouse.click(*cell(page, "c3"))
     expect(page.locator(".connection")).to_contain_text("cannot be reached")
-    page.unroute("**/view*")
+    page.unroute("**/play/*/*")
     expect(page.locator(".connection")).to_be_empty()
+    page.mouse.click(*cell(page, "c3"))
+    friend.wait_for_turn()
 
     page.get_by_role("link", name="Lobby").click()
     page.get_by_role("link", name="Edaraz against a friend").click()

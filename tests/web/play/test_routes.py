@@ -77,12 +77,16 @@ def test_a_finished_game_is_stored_under_the_right_names_with_its_times(daemon):
     assert len(record["times_ms"]) == 3 and min(record["times_ms"][1:]) > 0
 
 
-def test_a_bot_that_fails_forfeits_and_its_stderr_stays_private(daemon):
+def test_a_bot_that_fails_closes_the_game_unstored_and_its_stderr_stays_private(daemon):
     table = Table.start(daemon, "cheat")
     table.play("c3")
     words = table.ending()
-    assert "You won" in words and "occupied" in words
-    assert "secret" not in words + str(table.record())
+    assert "No result" in words and "occupied" in words
+    assert "secret" not in words and "Replay" not in words
+
+
+def test_a_bot_that_runs_out_of_time_on_a_chosen_clock_loses(daemon):
+    assert Table.start(daemon, "sleeper", seat="second", clock="0.05").record()["result"] == "W+T"
 
 
 def test_a_person_can_resign_while_the_bot_thinks(daemon):
@@ -99,6 +103,18 @@ def test_playing_again_keeps_the_terms(daemon):
     assert table.record()["moves"] == ["black resign"]
     words = table.again().words()
     assert "komi 2" in words and "10 min each" in words and "sleeper" in words
+
+
+def test_two_friends_who_both_play_again_meet_in_one_game(daemon):
+    host, friend = Table.for_two(daemon)
+    invitation = host.invitation()
+    alternate(host, friend, "c3 resign")
+    assert invitation.post("/again").status == 403
+    second = friend.again()
+    assert friend.again().path == second.path, "a double click"
+    first = host.again()
+    alternate(first, second, "a1 e5")
+    assert first.view()["moves"] == 2
 
 
 def test_an_invitation_seats_one_friend_and_then_only_watches(daemon):

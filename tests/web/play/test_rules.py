@@ -24,6 +24,7 @@ def test_a_book_is_served_whole_with_its_diagrams(daemon, game):
         answer = daemon.get(f"/rules/{diagram}")
         assert answer.headers["content-type"].startswith("image/svg+xml")
         assert answer.text == (ROOT / "seeds" / diagram).read_text()
+    assert not re.findall('href="(?![#/]|https?:)', page), "a link to a file that is not served"
     assert set(re.findall('href="#([^"]+)"', page)) <= set(re.findall(' id="([^"]+)"', page))
 
 

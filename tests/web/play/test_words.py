@@ -36,6 +36,13 @@ def test_a_capture_is_told(daemon):
     assert "captor played d4 and captured a1" in table.words()
 
 
+def test_a_players_own_move_is_still_told_once_the_opponent_has_answered(daemon):
+    host, friend = Table.for_two(daemon)
+    alternate(host, friend, "a1 b1 e3 a2 c5 d4 c3")
+    news = friend.words().partition("Your turn")[0]
+    assert "captured a1" in news and "c3" in news and "c5" not in news
+
+
 def test_the_count_is_told_in_its_parts(daemon):
     host, friend = Table.for_two(daemon, komi=4)
     alternate(host, friend, "b1 release a2 release b2 e5")

@@ -201,7 +201,7 @@ class HostedGame:
             ended = self.snapshot._replace(closed=True)
             assert ended.game.outcome
             try:
-                if ended.game.outcome.reason != "aborted":
+                if ended.game.outcome.reason != "aborted" and not ended.bot_failed(self.setup):
                     record = self._record(await session.execute("record"))
                     ended = ended._replace(record_id=await session.publish(record))
             except (Failure, RefereeError):
@@ -213,8 +213,8 @@ class HostedGame:
         """The daemon's record, under the players' names."""
         snapshot, setup = self.snapshot, self.setup
         assert snapshot.game.outcome
-        guest = setup.bot or FRIEND
-        names: dict[str, str] = {s: HOST if s == setup.host_seat else guest for s in SEATS}
+        other = setup.bot or FRIEND
+        names: dict[str, str] = {seat: HOST if seat == setup.host_seat else other for seat in SEATS}
         colours = {colour: names[snapshot.seat_of(colour)] for colour in ("black", "white")}
         versions = fields.get("versions", {})
         known = {

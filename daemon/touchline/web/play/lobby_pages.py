@@ -15,7 +15,7 @@ from ..rules import book_url
 from . import cookie
 from .session import Connect
 from .snapshot import Setup
-from .table_pages import find_ticket
+from .table_pages import find_player, find_ticket
 from .tickets import Ticket, Tickets
 from .view import View
 
@@ -55,10 +55,8 @@ class LobbyPages:
         return self._seat(request, await self._tickets.start(_read_setup(await form(request))))
 
     async def again(self, request: Request) -> Response:
-        """Another game on the same terms, with the visitor in the same seat."""
-        _, game, seat = find_ticket(request, self._tickets)
-        setup = game.setup._replace(host_seat=seat or game.setup.host_seat)
-        return self._seat(request, await self._tickets.start(setup))
+        game, seat = find_player(request, self._tickets)
+        return self._seat(request, await self._tickets.again(game, seat))
 
     async def accept(self, request: Request) -> Response:
         claim = (await form(request)).get("claim", "")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Self
 
 from touchline.games import Game, Outcome, new_game, opponent
+from touchline.games.outcome import FORFEITS
 from touchline.players.clock import TimeControl
 
 Seat = Literal["first", "second"]
@@ -80,6 +81,14 @@ class Snapshot(NamedTuple):
     @property
     def both_have_moved(self) -> bool:
         return any(move.seat != self.told[0].seat for move in self.told)
+
+    def bot_failed(self, setup: Setup) -> bool:
+        """Whether the bot broke down. To run out of time on a chosen clock is only to lose."""
+        outcome = self.game.outcome
+        if not (outcome and outcome.winner and outcome.reason in FORFEITS):
+            return False
+        flagged = outcome.reason == "time" and setup.clock is not None
+        return setup.is_bot(self.seat_of(opponent(outcome.winner))) and not flagged
 
     def clocks_at(self, now: float) -> dict[Seat, float]:
         clocks, seat = dict(self.clocks), self.seat_to_move

@@ -28,6 +28,13 @@ def find_ticket(request: Request, tickets: Tickets) -> Ticket:
     raise HTTPException(404, "That game is closed. Games last only as long as the server runs.")
 
 
+def find_player(request: Request, tickets: Tickets) -> tuple[HostedGame, Seat]:
+    _, game, seat = find_ticket(request, tickets)
+    if seat is None:
+        raise HTTPException(403, "That address can only watch.")
+    return game, seat
+
+
 class TablePages:
     def __init__(self, context: PageContext, tickets: Tickets) -> None:
         self._context = context
@@ -77,7 +84,7 @@ class TablePages:
 
     async def move(self, request: Request) -> Response:
         fields = await form(request)
-        game, seat = self._player(request)
+        game, seat = find_player(request, self._tickets)
         seen = fields.get("moves")
         if seen and not (seen.isascii() and seen.isdigit() and len(seen) < 10):
             raise HTTPException(400, "moves must be a whole number.")
@@ -85,12 +92,12 @@ class TablePages:
         return await self._answer(find_ticket(request, self._tickets))
 
     async def resign(self, request: Request) -> Response:
-        game, seat = self._player(request)
+        game, seat = find_player(request, self._tickets)
         await game.resign(seat)
         return await self._answer(find_ticket(request, self._tickets))
 
     async def leave(self, request: Request) -> Response:
-        game, seat = self._player(request)
+        game, seat = find_player(request, self._tickets)
         await game.leave(seat)
         return RedirectResponse("/play", 303)
 
@@ -122,12 +129,6 @@ class TablePages:
         view, draft = self._drafting(request)
         place = request.query_params.get("at", "")
         return PlainTextResponse(await self._lane.run(lambda: view.after(draft).hint(place)))
-
-    def _player(self, request: Request) -> tuple[HostedGame, Seat]:
-        _, game, seat = find_ticket(request, self._tickets)
-        if seat is None:
-            raise HTTPException(403, "That address can only watch.")
-        return game, seat
 
     def _drafting(self, request: Request) -> tuple[View, str]:
         return View(find_ticket(request, self._tickets)), request.query_params.get("draft", "")

@@ -1,6 +1,7 @@
 """People's games, and the secret addresses that lead to them."""
 
 import secrets
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import trio
@@ -22,6 +23,17 @@ class Ticket(NamedTuple):
     seat: Seat | None
 
 
+@dataclass
+class _Issued:
+    """What has been handed out for one game."""
+
+    tickets: dict[Seat | None, Ticket] = field(default_factory=dict)
+    claim: str = ""
+    """The secret with which the invitation was accepted."""
+    rematch: str = ""
+    """The token of the invitation to the same friends' next game."""
+
+
 class Tickets:
     """Starts games, finds them by their tokens, and forgets the least wanted when they pile up."""
 
@@ -29,23 +41,34 @@ class Tickets:
         self._nursery = nursery
         self._places = Places(connect, nursery)
         self._by_token: dict[str, Ticket] = {}
-        self._by_game: dict[HostedGame, dict[Seat | None, Ticket]] = {}
-        self._claims: dict[HostedGame, str] = {}
+        self._by_game: dict[HostedGame, _Issued] = {}
 
     def find(self, token: str) -> Ticket | None:
         return self._by_token.get(token)
 
     def invitation(self, game: HostedGame) -> Ticket | None:
-        return self._by_game.get(game, {}).get(None)
+        return self._by_game[game].tickets.get(None)
 
     async def start(self, setup: Setup) -> Ticket:
         """Start a game, and return its host's ticket. Raises GameError or Failure."""
         game = HostedGame(setup, self._places, self._nursery)
         await game.begin()
         self._make_room()
+        self._by_game[game] = _Issued()
         if setup.bot is None:
             self._issue(game, None)
         return self._issue(game, setup.host_seat)
+
+    async def again(self, game: HostedGame, seat: Seat) -> Ticket:
+        """The same seat in another game on the same terms. Two friends who both ask meet in it."""
+        issued = self._by_game[game]
+        offer = self.find(issued.rematch)
+        if offer and offer.game.snapshot.inviting:
+            return self._by_game[offer.game].tickets.get(seat) or self._seat_friend(offer.game)
+        ticket = await self.start(game.setup._replace(host_seat=seat))
+        if invitation := self.invitation(ticket.game):
+            issued.rematch = invitation.token
+        return ticket
 
     def accept(self, invitation: Ticket, claim: str) -> Ticket | None:
         """The friend's ticket; None if somebody else has it.
@@ -53,17 +76,20 @@ class Tickets:
         `claim` is a secret of the form that was sent, so a form that is sent twice gets one seat.
         """
         game = invitation.game
-        seat = other_seat(game.setup.host_seat)
+        issued = self._by_game[game]
         if game.snapshot.inviting:
-            self._claims[game] = claim
-            game.welcome_friend()
-            return self._issue(game, seat)
-        same = claim and secrets.compare_digest(claim.encode(), self._claims.get(game, "").encode())
-        return self._by_game[game][seat] if same else None
+            issued.claim = claim
+            return self._seat_friend(game)
+        same = claim and secrets.compare_digest(claim.encode(), issued.claim.encode())
+        return issued.tickets[other_seat(game.setup.host_seat)] if same else None
+
+    def _seat_friend(self, game: HostedGame) -> Ticket:
+        game.welcome_friend()
+        return self._issue(game, other_seat(game.setup.host_seat))
 
     def _issue(self, game: HostedGame, seat: Seat | None) -> Ticket:
         ticket = Ticket(secrets.token_urlsafe(16), game, seat)
-        self._by_token[ticket.token] = self._by_game.setdefault(game, {})[seat] = ticket
+        self._by_token[ticket.token] = self._by_game[game].tickets[seat] = ticket
         return ticket
 
     def _make_room(self) -> None:
@@ -73,8 +99,7 @@ class Tickets:
                 break
             if not game.has_place:
                 moves -= len(game.snapshot.told)
-                self._claims.pop(game, None)
-                for ticket in self._by_game.pop(game).values():
+                for ticket in self._by_game.pop(game).tickets.values():
                     del self._by_token[ticket.token]
 
 

@@ -1,7 +1,7 @@
 """A game as one visitor sees it, in a player's words."""
 
 from html import escape
-from itertools import takewhile
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -80,15 +80,25 @@ class View:
     @property
     def verdict(self) -> str:
         """Who won and how; empty while the game goes on."""
-        names = (self.name(self.snapshot.seat_of(colour)) for colour in ("black", "white"))
-        return self.game.outcome.describe(*names) if self.game.outcome else ""
+        snapshot, outcome = self.snapshot, self.game.outcome
+        if not outcome:
+            return ""
+        if snapshot.bot_failed(self.setup):
+            return f"No result: {self.setup.bot} could not play"
+
+        def name(colour: str) -> str:
+            """The winner begins the sentence, and the loser is inside it."""
+            seat = snapshot.seat_of(colour)
+            as_is = colour == outcome.winner or self.setup.is_bot(seat)
+            return self.name(seat) if as_is else self.name(seat).lower()
+
+        return outcome.describe(name("black"), name("white"))
 
     @property
-    def news(self) -> list[Told]:
-        """The latest move, and those that the same player made just before it."""
-        told = self.snapshot.told
-        latest = takewhile(lambda move: move.seat == told[-1].seat, reversed(told))
-        return list(latest)[::-1]
+    def news(self) -> list[list[Told]]:
+        """Each player's latest run of moves, since a bot answers before one's own can be read."""
+        runs = groupby(self.snapshot.told, key=lambda move: move.seat)
+        return [list(run) for _, run in runs][-2:]
 
     def board(self, game: Game) -> Markup:
         """The picture, under a caption that has none of the referee's notation."""

@@ -1,20 +1,20 @@
 // A person's game. This and the games' own scripts turn gestures into moves, and judge none.
 
-import { ask, complain, morph } from "./dom.js";
+import { complain, morph } from "./dom.js";
 import { refreshHint } from "./hints.js";
 import { showClocks } from "./play-clocks.js";
+import { connect } from "./play-connection.js";
 import { confirmed } from "./play-dialog.js";
 
-const RETRY_MS = 2000;
-const HIDDEN_POLL_MS = 3000;
+const LOOPBACK = /^(localhost|127\.[0-9.]+|\[::1\])$/;
 
 const stage = document.querySelector("[data-table]");
 const url = stage.dataset.table;
 const title = document.title;
-const connection = stage.querySelector(".connection");
+const { request, follow } = connect(url, show, stage.querySelector(".connection"));
 let view = { version: 0, moves: null, mover: null };
 
-const askAbout = (route, move) => ask(`${url}/${route}?draft=${encodeURIComponent(move)}`);
+const askAbout = (route, move) => request(`${route}?draft=${encodeURIComponent(move)}`);
 
 /** What a game's script is given. It returns a function, which is called at each new position. */
 const table = {
@@ -29,29 +29,34 @@ const table = {
   /** Make a move, after the question that its button asks, if any. Returns whether it was made. */
   async play(move) {
     const { moves } = view;
-    const button = stage.querySelector(`[data-move="${CSS.escape(move)}"]:enabled`);
+    const button = stage.querySelector(`[data-move="${CSS.escape(move)}" i]:enabled`);
     if (button && !(await confirmed(button))) return false;
     try {
-      show(JSON.parse(await ask(`${url}/move`, { move, moves })));
-      return true;
+      const answer = await request("move", { move, moves });
+      if (answer) show(JSON.parse(answer));
+      return Boolean(answer);
     } catch (error) {
-      if (!error.status) connection.textContent = "The server cannot be reached, so that move was not made.";
-      else complain((view.mover && (await table.check(move))) || error.message);
+      complain((view.mover && (await table.check(move))) || error.message);
       return false;
     }
   },
 
-  /** Why the referee would refuse this move; empty if it would not, or cannot be asked. */
-  check: (move) => askAbout("refusal", move).catch(() => ""),
+  /** Why the referee would refuse this move; nothing if it would not, or cannot be asked. */
+  check: async (move) => (await askAbout("refusal", move).catch(() => "")) ?? "",
 
-  /** Show the table as it would be after a move, without making it. Throws if it is refused. */
+  /** Show the table as it would be after a move, without making it. Returns whether it could. */
   async draft(move) {
     const { moves } = view;
-    const { refusal, board, prompt } = JSON.parse(await askAbout("draft", move));
-    if (refusal) throw new Error(refusal);
-    if (moves !== view.moves) throw new Error("The game has moved on.");
+    const answer = await askAbout("draft", move);
+    if (!answer || moves !== view.moves || !view.mover) return false;
+    const { refusal, board, prompt } = JSON.parse(answer);
+    if (refusal) {
+      complain(refusal);
+      return false;
+    }
     draw(board, move);
     morph(stage.querySelector("[data-prompt]"), prompt);
+    return true;
   },
 };
 
@@ -83,31 +88,10 @@ function show(next) {
   startTurn?.();
 }
 
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-async function follow() {
-  let current = false;
-  while (!view.closed) {
-    // A browser allows six connections to a host, so a hidden tab does not hold one open.
-    if (document.hidden && current) await pause(HIDDEN_POLL_MS);
-    const query = current && !document.hidden ? `?after=${view.version}` : "";
-    try {
-      show(JSON.parse(await ask(`${url}/view${query}`)));
-      connection.textContent = "";
-      current = true;
-    } catch (error) {
-      if (error.status === 404) return location.reload(); // the server's page says why
-      connection.textContent = "The server cannot be reached. Trying again…";
-      current = false;
-      await pause(RETRY_MS);
-    }
-  }
-}
-
 async function post(button) {
   if (!(await confirmed(button))) return;
   try {
-    await ask(`${url}/${button.dataset.post}`, {});
+    await request(button.dataset.post, {});
   } catch (error) {
     complain(error.message);
   }
@@ -123,12 +107,13 @@ async function copy(button) {
   );
 }
 
-stage.addEventListener("click", ({ target, detail }) => {
-  const button = target.closest("button");
+stage.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
   // By the second click of a double click, the button may have become another one.
-  if (!button || detail > 1) return;
-  if ("move" in button.dataset) table.play(button.dataset.move);
+  if (event.detail > 1) event.preventDefault();
   else if ("post" in button.dataset) post(button);
+  else if ("move" in button.dataset) table.play(button.dataset.move);
   else if ("copy" in button.dataset) copy(button);
 });
 
@@ -138,14 +123,17 @@ stage.addEventListener("submit", async (event) => {
   event.preventDefault();
   const field = form.elements.move;
   const typed = field.value;
-  const played = await table.play((form.dataset.prefix ?? "") + typed.trim().toLowerCase());
+  const played = await table.play((form.dataset.prefix ?? "") + typed.trim());
   if (played && field.value === typed) form.reset();
   field.focus();
 });
 
 const invitation = stage.querySelector(".invite input");
-if (invitation) invitation.value = new URL(invitation.value, location).href;
+if (invitation) {
+  invitation.value = new URL(invitation.value, location).href;
+  stage.querySelector(".invite .note").hidden = !LOOPBACK.test(location.hostname);
+}
 
 const gestures = stage.dataset.gestures && (await import(`./games/${stage.dataset.gestures}.js`));
 const startTurn = gestures ? gestures.default(table) : null;
-follow();
+follow(() => view);

@@ -89,8 +89,7 @@ export default function takeGestures(table) {
   // What is done
 
   async function redraft(next) {
-    await table.draft(next.join(";"));
-    [relocations, held] = [next, null];
+    if (await table.draft(next.join(";"))) [relocations, held] = [next, null];
   }
 
   const putAt = (place) => redraft([...relocations, `${held ?? "off"}>${place}`]);

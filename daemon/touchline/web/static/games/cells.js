@@ -1,4 +1,4 @@
-// Placing a stone: a click, or two taps, since a finger is wider than a cell.
+// Placing a stone on a `data-cell`: a click, or two taps, since a finger is wider than a cell.
 
 import { complain, shape } from "../dom.js";
 
@@ -13,11 +13,14 @@ export default function takeGestures(table) {
     return cell && !board.querySelector(`.stone[data-cell="${cell}"]`) ? cell : null;
   }
 
+  /** The controls ask for a stone, or list this cell among the legal moves. */
+  const isWanted = (cell) => table.controls.querySelector(`[data-placing], [value="${cell}"]`);
+
   function aim(cell) {
-    aimed = table.mover && table.controls.querySelector("[data-placing]") ? cell : null;
+    aimed = cell && table.mover && isWanted(cell) ? cell : null;
     board.querySelector(".ghost")?.remove();
     if (!aimed) return;
-    const { x, y, width, height } = board.querySelector(`.cell[data-cell="${cell}"]`).getBBox();
+    const { x, y, width, height } = board.querySelector(`[data-cell="${cell}"]`).getBBox();
     const disc = { cx: x + width / 2, cy: y + height / 2, r: 0.42 * width };
     board.querySelector("svg").append(shape("circle", { class: `ghost ${table.mover}`, ...disc }));
   }
