@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from touchline.arbiter.events import Ended, Moved, Started, Status
-from touchline.games import Game, Outcome, opponent
+from touchline.games import Outcome, opponent
 from touchline.players.clock import Reading
 from touchline.store.record import MoveInfo, Record
 
@@ -22,13 +22,6 @@ class Seat(NamedTuple):
     clock: Reading
     flagged: bool
     """Whether it has lost on time."""
-
-
-def players(game: Game, first: str, second: str) -> list[Seat]:
-    """Both players of a game without clocks, with Black before White."""
-    both = zip((first, second), _sides(Status.of(game)), strict=True)
-    seats = (Seat(name, who, who == game.to_move, Reading(), False) for name, who in both)
-    return sorted(seats, key=lambda seat: seat.who)
 
 
 class Moment(NamedTuple):

@@ -1,6 +1,6 @@
 """What each page shows, whether it is served or published."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from touchline.games import GameError
 from touchline.league.reports import words
@@ -8,8 +8,10 @@ from touchline.league.reports.report import Report
 from touchline.league.standings import Row, Score
 from touchline.stats.elo import bound
 from touchline.store.database import Result
+from touchline.store.description import Description, Parameter
+from touchline.league.formats.tuning import Tuning
 
-from .charts import Scale, parameter_plot, rating_plot, sprt_plot
+from .charts import Plot, Scale, parameter_plot, rating_plot, sprt_plot
 from .overview import Overview
 from .rating_history import Rating
 from .render import Page
@@ -25,12 +27,7 @@ _LISTED_MOVES = 5000
 def standings_panel(overview: Overview, most_rows: int | None = None) -> Page:
     """The bracket, the standings, the SPRT or the tuning, and the latest results."""
     report = overview.report
-    description, duel = report.description, report.duel
-    rows = report.rows[:most_rows]
-    tuning = []
-    for parameter in description.parameters:
-        path = [(games, values[parameter.name]) for games, values in overview.tuned]
-        tuning.append((parameter, parameter_plot(parameter, path, 2 * description.planned)))
+    duel, rows = report.duel, report.rows[:most_rows]
     values = {
         "report": report,
         "rows": rows,
@@ -38,7 +35,7 @@ def standings_panel(overview: Overview, most_rows: int | None = None) -> Page:
         "states": {bot.name: bot.state for bot in report.status.members},
         "sprt_plot": duel and duel.trial and sprt_plot(duel.trial.path),
         "elo_bound": duel and bound(duel.pairs),
-        "tuning": tuning,
+        "tuning": overview.tuned and list(_parameters(report.description, overview.tuned)),
         "warnings": list(words.warnings(report)),
         "facts": list(words.facts(report)) if report.games else [],
         "latest": overview.latest,
@@ -121,6 +118,14 @@ def replay_page(
     listed = range(start, min(start + _LISTED_MOVES, replay.length))
     board = {"frame": frame, "packed": packed, "problem": problem}
     return Page("replay.html", {"replay": replay, "move": move, "listed": listed, **board})
+
+
+def _parameters(description: Description, tuned: Tuning) -> Iterator[tuple[Parameter, float, Plot]]:
+    """Each tuned option, the value to use, and the way that it has come."""
+    for parameter in description.parameters:
+        path = [(games, values[parameter.name]) for games, values in tuned.path]
+        plot = parameter_plot(parameter, path, 2 * description.planned)
+        yield parameter, tuned.best[parameter.name], plot
 
 
 def _removed(report: Report) -> list[str]:

@@ -10,7 +10,6 @@ import trio
 from touchline.arbiter.events import Ended, Event, Moved, Started, as_json
 from touchline.errors import TouchlineError
 from touchline.store.database import Store
-from touchline.store.record import Record
 
 from .event_stream import EventStream
 from .feeds import Audience
@@ -75,10 +74,6 @@ class Site:
         version = self.finished, self.events, trio.current_time() // 1
         read = partial(self._lane.run, self._reader.read, self.finished)
         return await self._overview.get(version, read, latest=self.finished)
-
-    async def archive(self, record: Record) -> None:
-        """Store a game that belongs to no league."""
-        await trio.to_thread.run_sync(self.store.add, record)
 
     async def finish(self) -> None:
         """The run is over. Returns once every viewer has been sent how it ended."""

@@ -35,11 +35,17 @@ export function follow({ filled = () => {}, resumes = false }) {
   let retry;
 
   function report(state) {
-    status.textContent = status.dataset.state = state;
+    if (!is(state)) status.textContent = status.dataset.state = state;
+  }
+
+  // `league view` keeps its feed open between runs.
+  function reportOpen() {
+    report(document.querySelector("[data-idle]") ? "Not running" : "Live");
   }
 
   function fill(element) {
     morph(element, latest.get(element).html);
+    if (feed.readyState === EventSource.OPEN) reportOpen();
     tick(is("Live"));
     refreshHint();
     filled();
@@ -51,7 +57,7 @@ export function follow({ filled = () => {}, resumes = false }) {
     clearTimeout(retry);
     if (document.hidden || (is("Finished") && !resumes)) return;
     feed = new EventSource(status.dataset.feed);
-    feed.onopen = () => report("Live");
+    feed.onopen = reportOpen;
     feed.onmessage = ({ data }) => {
       const { slot, age, html } = JSON.parse(data);
       const element = document.querySelector(`[data-slot="${slot}"]`);
