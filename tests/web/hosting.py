@@ -25,6 +25,8 @@ from touchline.web import serve_page
 
 PATIENCE = 30
 CLOCKS = (Reading(600.0), Reading(500.0))
+BLACK_WINS = ("c3", "resign")
+CRASH = {"moves": ["c3"], "result": "B+F", "reason": "crash"}
 STARTED = "2027-01-05T10:00:00Z"
 
 

@@ -3,10 +3,9 @@
 import json
 import shlex
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.web.hosting import eventually, puppet, serving, touchline
+from tests.web.hosting import eventually, puppet, touchline
 
 
 def middle(page, selector):
@@ -71,5 +70,3 @@ def test_watch_a_game_and_then_step_through_it(page, phone, tmp_path):
             phone.emulate_media(color_scheme=scheme)
             backgrounds.add(phone.evaluate("getComputedStyle(document.body).backgroundColor"))
         assert len(backgrounds) == 2
-
-

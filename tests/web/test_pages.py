@@ -3,15 +3,12 @@ import re
 import pytest
 
 from tests.games.toy import Toy
-from tests.web.hosting import Host, describe, eventually, record, text_of
+from tests.web.hosting import BLACK_WINS, CRASH, Host, describe, eventually, record, text_of
 from touchline.games import GAMES, new_game
 from touchline.league.reports.report import report_of
 from touchline.store.record import STDERR_MARK, Record
 from touchline.web import Site
 from touchline.web.rating_history import RatingHistory
-
-BLACK_WINS = ("c3", "resign")
-CRASH = {"moves": ["c3"], "result": "B+F", "reason": "crash"}
 
 
 @pytest.fixture

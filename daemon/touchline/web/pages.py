@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from touchline.games import GameError
+from touchline.league.formats.tuning import Tuning
 from touchline.league.reports import words
 from touchline.league.reports.report import Report
 from touchline.league.standings import Row, Score
 from touchline.stats.elo import bound
 from touchline.store.database import Result
 from touchline.store.description import Description, Parameter
-from touchline.league.formats.tuning import Tuning
 
 from .charts import Plot, Scale, parameter_plot, rating_plot, sprt_plot
 from .overview import Overview

@@ -19,6 +19,7 @@ from ..pages import replay_page
 from ..replay import Replay
 from .frames import pack
 
+_MOST_PROCESSES = 8
 _GAMES_FOR_A_PROCESS = 25  # Fewer are drawn in less time than a process takes to start.
 _BATCH_FOR_A_PROCESS = 16
 
@@ -31,8 +32,8 @@ class ReplayFile(NamedTuple):
 
 
 def draw_replays(records: Iterator[Record], count: int) -> Iterator[ReplayFile]:
-    """Draw so many records, on every core if that pays."""
-    processes = min(os.cpu_count() or 1, count // _GAMES_FOR_A_PROCESS)
+    """Draw so many records, on several cores if that pays."""
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES, count // _GAMES_FOR_A_PROCESS)
     if processes < 2:
         yield from map(_draw, records)
         return
