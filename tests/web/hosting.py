@@ -69,9 +69,9 @@ class Visitor:
 class Host(Visitor):
     """Serves a site on a loop of its own, as a context manager."""
 
-    def __init__(self, site, hosts=()):
+    def __init__(self, site, hosts=(), port=0):
         self.site = site
-        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._listener = socket.create_server(("127.0.0.1", port))
         super().__init__(self._listener.getsockname()[1])
         self._ready = Event()
         self._thread = Thread(target=trio.run, args=(self._serve, hosts), daemon=True)

@@ -67,7 +67,8 @@ def test_a_reader_that_falls_behind_is_lost_and_holds_no_memory(monkeypatch):
     with stream.reading() as slow, stream.reading() as quick:
         for number in range(1000):
             stream.add({"n": number})
-            assert (event := stream.read(quick)) == b'data: {"n":%d}\n\n' % number
+            event = stream.read(quick)
+            assert event == b'data: {"n":%d}\n\n' % number
             quick += len(event)
         assert stream.read(slow) is None
         assert len(stream._buffer) <= 200

@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.web.hosting import BLACK_WINS, Broadcast, Host, describe, record, text_of
-from touchline.league.formats.tuning import tuning
+from touchline.league.reports.report import report_of
 from touchline.store.description import Member, Parameter
 from touchline.store.record import STDERR_MARK, MoveInfo, Record
 from touchline.web import Site
@@ -83,7 +83,7 @@ def test_a_tuning_plots_each_parameter_and_gives_the_values_to_use(store):
     (html,) = visit(store, "/")
     lines = re.findall(r'class="line" points="(.*?)"', html)
     assert [len(line.split()) for line in lines] == [4, 4]
-    best = tuning(store.description(), store.all_results()).best
+    best = report_of(store).tuned.best
     assert f"&lt;explore&gt; {best['<explore>']} from 0.5" in text_of(html)
     assert f"depth {best['depth']} from 5" in text_of(html)
 
@@ -108,7 +108,7 @@ def test_any_figure_and_any_text_of_a_bot_is_safe_to_show(store):
         Broadcast(host, 2, "edaraz size=3").play("c3", **said)
         frame = json.loads(host.get("/games/1/frame?move=1").text)
         for html in (host.get("/games/1?move=1").text, host.get("/games/2").text):
-            assert "Black’s lead" in html
+            assert "lead, as each bot saw it" in html
             assert html.count("&lt;i a=&#39;b&#39;&gt;") == 2
             assert not re.search(r"<i |\b(inf|nan)\b", html + frame["thoughts"])
 

@@ -141,6 +141,7 @@ def test_reports_and_a_public_site_never_share_a_folder(league, tmp_path):
     publish(league, tmp_path / "site")
     with pytest.raises(UserError, match="published"):
         publishing.write_author_reports(league, tmp_path / "site/reports")
-    publishing.write_author_reports(league, tmp_path / "reports")
-    with pytest.raises(UserError, match="stderr"):
-        publish(league, tmp_path / "reports")
+    publishing.write_author_reports(league, tmp_path / "out/reports")
+    for folder in ("out", "out/reports"):
+        with pytest.raises(UserError, match="stderr"):
+            publish(league, tmp_path / folder)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from touchline.league.formats.tuning import Tuning, tuning
 from touchline.league.reports.report import Report, Reporter
 from touchline.store.database import Result, Store
 
@@ -16,7 +15,6 @@ class Overview:
     report: Report
     latest: list[Result]
     """The games that finished last, the very last first."""
-    tuned: Tuning | None
     final: bool
     """Whether the run was over before this was read."""
 
@@ -37,7 +35,5 @@ class OverviewReader:
         """While nothing changes, this is the same object."""
         report, known = self._reporter.refresh(), self._overview
         if not known or report is not known.report or final != known.final:
-            results = (result for result, _ in self._store.since(0))
-            tuned = tuning(report.description, results) if report.description.parameters else None
-            known = self._overview = Overview(report, self._store.latest(_LATEST), tuned, final)
+            known = self._overview = Overview(report, self._store.latest(_LATEST), final)
         return known

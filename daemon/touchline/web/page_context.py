@@ -40,7 +40,7 @@ class PageContext:
 def number(request: Request, key: str) -> int | None:
     """A whole number from the path or the query, which fits in SQLite."""
     text = request.path_params.get(key) or request.query_params.get(key)
-    if text is None:
+    if not text:
         return None
     if not re.fullmatch("[0-9]{1,18}", text):
         raise HTTPException(400, f"{key} must be a whole number, not {quote(text)}.")

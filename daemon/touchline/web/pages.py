@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from touchline.games import GameError
-from touchline.league.formats.tuning import Tuning
 from touchline.league.reports import words
 from touchline.league.reports.report import Report
 from touchline.league.standings import Row, Score
 from touchline.stats.elo import bound
 from touchline.store.database import Result
-from touchline.store.description import Description, Parameter
+from touchline.store.description import Parameter
 
 from .charts import Plot, Scale, parameter_plot, rating_plot, sprt_plot
 from .overview import Overview
@@ -35,7 +34,7 @@ def standings_panel(overview: Overview, most_rows: int | None = None) -> Page:
         "states": {bot.name: bot.state for bot in report.status.members},
         "sprt_plot": duel and duel.trial and sprt_plot(duel.trial.path),
         "elo_bound": duel and bound(duel.pairs),
-        "tuning": overview.tuned and list(_parameters(report.description, overview.tuned)),
+        "tuning": list(_parameters(report)),
         "warnings": list(words.warnings(report)),
         "facts": list(words.facts(report)) if report.games else [],
         "latest": overview.latest,
@@ -120,8 +119,11 @@ def replay_page(
     return Page("replay.html", {"replay": replay, "move": move, "listed": listed, **board})
 
 
-def _parameters(description: Description, tuned: Tuning) -> Iterator[tuple[Parameter, float, Plot]]:
+def _parameters(report: Report) -> Iterator[tuple[Parameter, float, Plot]]:
     """Each tuned option, the value to use, and the way that it has come."""
+    description, tuned = report.description, report.tuned
+    if not tuned:
+        return
     for parameter in description.parameters:
         path = [(games, values[parameter.name]) for games, values in tuned.path]
         plot = parameter_plot(parameter, path, 2 * description.planned)

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from touchline import __version__
 from touchline.games import Game, Outcome
 from touchline.games.outcome import describe_reason
+from touchline.league.reports.words import stage_name
 
 from .links import Links, url
 
@@ -94,5 +95,6 @@ _environment.filters.update(
     figure=_figure,
     significant=_significant,
     counted=_counted,
+    stage_name=stage_name,
     in_words=describe_reason,
 )

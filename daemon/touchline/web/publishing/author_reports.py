@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,12 @@ def write_author_reports(store: Store, root: Path) -> list[Path]:
         member = members.get(row.name, Member(name=row.name))
         _write_report(store, report, row, member, folders[row.name])
     return list(folders.values())
+
+
+def find_report(root: Path) -> Path | None:
+    """The folder of a report that was written into `root`, or into a folder in it."""
+    records = chain(root.glob("*/games.jsonl"), root.glob("*/*/games.jsonl"))
+    return next((path.parent for path in records if path.with_name("index.html").exists()), None)
 
 
 def _folders(root: Path, names: list[str]) -> dict[str, Path]:

@@ -9,6 +9,7 @@ import msgspec
 from markupsafe import Markup
 
 from touchline import __version__
+from touchline.errors import UserError
 from touchline.games.outcome import FORFEITS
 from touchline.league.reports import words
 from touchline.store.database import Result, Store
@@ -18,6 +19,7 @@ from ..links import FileLinks
 from ..overview import OverviewReader
 from ..rating_history import RatingHistory
 from ..render import Page
+from .author_reports import find_report
 from .folder import SiteFolder, digest
 from .replays import draw_replays
 
@@ -36,6 +38,8 @@ class Published(NamedTuple):
 
 def publish(store: Store, root: Path, progress: Callable[[int, int], None]) -> Published:
     """Bring the site in `root` up to date. `progress` hears how many replays are done, of all."""
+    if report := find_report(root):
+        raise UserError(f"{report} is a report with a bot's stderr; publish in another folder")
     folder = SiteFolder(root)
     with folder.updating():
         return _Publisher(store, folder).publish(progress)
