@@ -1,129 +1,100 @@
-"""The soak: 2,000 short games, 32 at a time, with a fifth of the bots misbehaving. Linux only.
+"""The soak: short games in every format, with a fifth of the bots misbehaving. Linux only.
 
-It exits 1 unless every verdict is the expected one, no process is left, and the referee's
-descriptors and memory stay flat.
+Meanwhile the referees, their workers and their wardens are killed and stopped at random, and
+clients make heavy requests. It exits 1 for a wrong verdict, a lost or doubled game, a process that
+is left, or a referee that fails or leaks.
 """
 
-import json
+import argparse
+import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 
-from tests.arbiter.stage import PUPPET, processes_in
-from tests.support import running
-from touchline.arbiter.spec import derive_seed
-from touchline.games import new_game
-from touchline.store.record import Record
+from tests.benchmarks.soak_bots import expected
+from tests.benchmarks.soak_trials import GROWTH, Calm, Served, Trial
 
-GAMES, JOBS, MOVE_TIME = 2000, 32, 3
-LISTS = "lists=set_random_seed,position,genmove,gameover,quit"
-# In each game the rogue draws one of these by its seed, so the verdict can be told from the record.
-FAULTS = {
-    "genmove hang": "time",
-    "genmove chatter": "time",
-    "genmove say = z99": "illegal",
-    "genmove say = pass": "protocol",
-    "genmove say ? no": "protocol",
-    "position say ? no": "protocol",
-    "genmove flood x": "protocol",
-    "genmove exit 3": "crash",
-    "genmove signal 9": "crash",
-    "genmove close 1": "crash",
+# Its kind, settings, bots, games in a round, and share of all the games.
+TRIALS = {
+    "round-robin": (Trial, "", 10, 90, 0.2),
+    "gauntlet": (Trial, 'format = "gauntlet"', 10, 18, 0.15),
+    "swiss": (Trial, 'format = "swiss"', 20, 20, 0.1),
+    "ladder": (Trial, 'format = "ladder"', 10, 10, 0.15),
+    "knockout": (Trial, 'format = "knockout"', 10, 18, 0.15),
+    "sprt": (Trial, 'sprt = "0,0.01"', 2, 2, 0.1),  # Too close to call in so few games.
+    "serve": (Served, "", 5, 20, 0.05),
+    "calm": (Calm, "", 5, 20, 0.1),
 }
-# The shell leaves a child that ignores SIGTERM and has the bot's stderr open.
-WITH_CHILD = ["sh", "-c", 'trap "" TERM; sleep 300 >/dev/null & exec "$@"', "sh"]
-BOTS = {
-    "text": "random",
-    "packed": "msgpack:random",
-    "blind": [*PUPPET, LISTS],
-    "noisy": [*PUPPET, LISTS, r"* print debug\n", "genmove@1 spew 1"],
-    "rogue": [*WITH_CHILD, *PUPPET, LISTS, "lottery=on", *FAULTS],
-}
-# How far the last quarter of the run may stand above the second, by their medians.
-GROWTH = {"descriptors": 1.15, "MB": 1.10}
+ENOUGH_TO_SHOW_A_LEAK = 1000
 
 
-def league_file():
-    rounds = GAMES // (len(BOTS) * (len(BOTS) - 1))
-    head = f"rules = {{ size = 3, limit = 20 }}\nrounds = {rounds}\njobs = {JOBS}\nseed = 1\n"
-    bots = [f"[bots.{name}]\ncommand = {json.dumps(command)}\n" for name, command in BOTS.items()]
-    return "".join([head, f"move_time = {MOVE_TIME}\n", *bots])
+def listed(counts):
+    return ", ".join(f"{count:,} {what}" for what, count in counts.most_common())
 
 
-def expected(record):
-    """The reason and the winner that a game should have."""
-    if "rogue" in (record.first, record.second):
-        draw = derive_seed(record.seed, record.first == "rogue") % len(FAULTS)
-        return [*FAULTS.values()][draw], ({record.first, record.second} - {"rogue"}).pop()
-    game = new_game(record.game)
-    for entry in record.moves:
-        game.play(entry.split()[1])
-    if not game.outcome:
-        return "a game played to its end", None
-    return game.outcome.reason, getattr(record, game.outcome.winner)
+def wrong_verdicts(trial):
+    return [
+        record for record in trial.records if (record.reason, record.winner) != expected(record)
+    ]
 
 
-def footprint(folder, referee):
-    """What the referee and its workers hold together."""
-    workers = [pid for pid, argv in processes_in(folder).items() if "league.workers" in argv]
-    held = Counter()
-    for pid in (referee, *workers):
-        with suppress(OSError, IndexError):  # It has just ended.
-            status = Path(f"/proc/{pid}/status").read_text()
-            held["MB"] += int(status.partition("VmRSS:")[2].split()[0]) / 1024
-            held["descriptors"] += len(list(Path(f"/proc/{pid}/fd").iterdir()))
-    return held
+def figures(trials):
+    """What was measured, its figure, and the most that it may be."""
+    yield "Wrong verdicts", sum(len(wrong_verdicts(trial)) for trial in trials), 0
+    yield "Lost games", sum(trial.lost() for trial in trials), 0
+    yield "Doubled games", sum(trial.doubled() for trial in trials), 0
+    yield "Processes left", sum(len(trial.left) for trial in trials), 0
+    yield "Referees that failed or hung", sum(len(trial.problems) for trial in trials), 0
+    answers = sum((trial.answers for trial in trials), Counter())
+    yield "Server errors", sum(count for status, count in answers.items() if status >= 500), 0
+    for trial in trials:
+        if isinstance(trial, Calm) and len(trial.records) >= ENOUGH_TO_SHOW_A_LEAK:
+            for unit, most in GROWTH.items():
+                yield f"{unit}, last quarter against second", round(trial.growth(unit), 2), most
 
 
-def run(folder):
-    """The league's records, and its footprint with the count of games at each look."""
-    (folder / "soak.toml").write_text(league_file())
-    samples = []
-    with running("league", "run", "soak.toml", "--json", cwd=folder) as referee:
-        while referee.process.poll() is None:
-            samples.append((referee.stdout.count("\n"), footprint(folder, referee.process.pid)))
-            time.sleep(0.25)
-        if referee.wait():
-            sys.exit(f"the league exited with status {referee.wait()}:\n{referee.stderr}")
-        return [Record.from_json(line) for line in referee.stdout.splitlines()], samples
-
-
-def judge(records, samples, left):
-    """Each check: whether it passed, and its figures."""
-    yield sorted(r.id for r in records) == [*range(1, GAMES + 1)], f"{len(records)} games stored"
-    wrong = [r for r in records if (r.reason, r.winner) != expected(r)]
-    reasons = ", ".join(f"{n} {why}" for why, n in Counter(r.reason for r in records).most_common())
-    yield not wrong, f"{len(wrong)} unexpected verdicts ({reasons})"
-    for record in wrong[:5]:
-        yield False, f"expected {expected(record)}: {record.to_json()}"
-    flagged = sum(
-        r.reason == "time" and "rogue" not in {r.first, r.second} - {r.winner} for r in records
-    )
-    slowest = max(ms for record in records for ms in record.times_ms)
-    yield not flagged, f"{flagged} well-behaved bots flagged (slowest move {slowest:.0f} ms)"
-    yield not left, f"{len(left)} processes left {' | '.join(left.values())}"
-    for unit, allowed in GROWTH.items():
-        early, late = (
-            median(held[unit] for games, held in samples if start <= games / GAMES < end)
-            for start, end in ((0.25, 0.5), (0.75, 0.98))
-        )
-        yield late <= early * allowed, f"{early:.0f} {unit} in quarter 2, {late:.0f} in quarter 4"
+def report(trials, seconds):
+    """Say whether all is well."""
+    games = Counter({trial.folder.name: len(trial.records) for trial in trials})
+    reasons = Counter(record.reason for trial in trials for record in trial.records)
+    print(f"{games.total():,} games in {seconds:.0f} s: {listed(games)}")
+    print(f"Endings: {listed(reasons)}")
+    print(f"Blows: {listed(sum((trial.blows.dealt for trial in trials), Counter()))}")
+    print(f"Heavy requests answered: {sum(trial.answers[200] for trial in trials):,}")
+    print("\n| what | figure | target |\n|---|---|---|")
+    rows = list(figures(trials))
+    for what, figure, most in rows:
+        print(f"| {what} | {figure} | <= {most}{' MISSED' * (figure > most)} |")
+    for trial in trials:
+        wrong = [f"expected {expected(r)}: {r.to_json()}" for r in wrong_verdicts(trial)[:5]]
+        for line in (*wrong, *trial.problems, *(f"left: {each}" for each in trial.left[:5])):
+            print(f"{trial.folder.name}: {line}")
+    return all(figure <= most for _, figure, most in rows)
 
 
 def main():
-    with tempfile.TemporaryDirectory() as name:
-        began = time.monotonic()
-        records, samples = run(Path(name))
-        print(f"{GAMES} games, {JOBS} at a time, in {time.monotonic() - began:.0f} s")
-        checks = list(judge(records, samples, processes_in(Path(name))))
-    for passed, figures in checks:
-        print("ok  " if passed else "FAIL", figures)
-    return 0 if all(passed for passed, _ in checks) else 1
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=20_000)
+    parser.add_argument("--seed", type=int, default=1, help="of the games and the blows")
+    parser.add_argument("--only", nargs="+", choices=TRIALS, default=TRIALS)
+    options = parser.parse_args()
+
+    home = Path(tempfile.mkdtemp(prefix="touchline-soak-")).resolve()
+    trials = [
+        kind(home / name, *shape, round(share * options.games), options.seed)
+        for name, (kind, *shape, share) in TRIALS.items()
+        if name in options.only
+    ]
+    began = time.monotonic()
+    with ThreadPoolExecutor(len(trials)) as threads:
+        list(threads.map(lambda trial: trial.run(), trials))
+    if not report(trials, time.monotonic() - began):
+        sys.exit(f"The leagues are kept in {home}")
+    shutil.rmtree(home)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
