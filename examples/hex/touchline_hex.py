@@ -1,4 +1,4 @@
-"""Hex with the swap rule. Black joins the top row to the bottom one, and White the two sides."""
+"""Hex with the swap rule, as a game for Touchline."""
 
 from touchline.games import Game, IllegalMove, Outcome, Variation
 from touchline.games.picture import FAINT_INK, FILL, INK, WIDTH, WOOD, disc, frame, label, tag
@@ -13,6 +13,8 @@ def cell(x, y):
 
 
 class Hex(Game):
+    """Black joins the top and bottom rows, and White the sides. White may open with a swap."""
+
     name = "hex"
     variations = (Variation("a swap", 6, wish="swap"),)
 

@@ -44,4 +44,9 @@ def test_workers_play_it_and_its_standings_outlive_it(env, tmp_path):
 
 
 def test_a_bot_can_be_checked_at_it(env):
-    assert "pass  hex: a game" in touchline("check", "random", "--game", "hex", env=env).stdout
+    assert "pass  hex: a swap" in touchline("check", "random", "--game", "hex", env=env).stdout
+
+
+def test_the_default_bot_of_serve_takes_a_win(env):
+    requests = "game hex size=2\nplay b a1\nplay w b1\ngenmove b\n"
+    assert touchline("serve", input=requests, env=env).stdout.split()[-1] == "a2"
