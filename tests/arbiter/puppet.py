@@ -5,6 +5,7 @@ Settings:
     moves=A,B     its moves in each game; then the first legal one of a `position`, or `resign`
     diary=FILE    append each request to this file
     pids=FILE     append its process id, and those of its children
+    COMMAND-is=X  its reply to a command that is none of the above
     lottery=on    in each game, only trick number `seed % tricks` applies
 
 A trick is one argument, `WHEN ACT [TEXT]`, such as `genmove@2 sleep 0.5`. WHEN is `start` or `end`;
@@ -103,6 +104,15 @@ class Acts:
     def hog(self, megabytes):
         self.hoard = b"x" * (int(megabytes) << 20)
 
+    def core(self, number):
+        os.sched_setaffinity(0, {int(number)})
+
+    def spinner(self):
+        """Leave a child that computes, for half a minute at most."""
+        if not os.fork():
+            self.burn(30)
+            os._exit(0)
+
     def burn(self, seconds):
         until = time.process_time() + float(seconds)
         while time.process_time() < until:
@@ -140,7 +150,8 @@ class Puppet:
             self.legal = json.loads(argument)["legal"]
         elif command == "set_random_seed" and "lottery" in self.settings:
             self.active = [self.tricks[int(argument) % len(self.tricks)]]
-        return {"protocol_version": "2", "name": "puppet", "version": "1.0"}.get(command, "")
+        usual = {"protocol_version": "2", "name": "puppet", "version": "1.0"}
+        return self.settings.get(f"{command}-is", usual.get(command, ""))
 
     def run(self):
         append(self.acts.pids, os.getpid())

@@ -1,6 +1,7 @@
 """Time controls, the time that is charged, and what bots are told of it."""
 
 import os
+import re
 import time
 
 import pytest
@@ -45,6 +46,29 @@ def test_time_settings(control, settings):
 def test_a_bad_time_control_is_refused(text):
     with pytest.raises(ValueError, match="is not a time control"):
         TimeControl.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "control"),
+    [("0+5", (0, 5)), ("1:00+0.1", (60, 0.1)), ("1:00:30", (3630, 0))],
+)
+def test_increments_alone_and_minutes_are_read(text, control):
+    assert TimeControl.parse(text) == TimeControl(*control)
+    assert clock_after(text).allowance > 0
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("40/60", "0/60x40"),
+        ("tc=1m+500ms", "60+0.5"),
+        ("600 30 5", "600/30x5"),
+        ("st=2", "move-time"),
+    ],
+)
+def test_another_tools_spelling_gets_ours(theirs, ours):
+    with pytest.raises(ValueError, match=re.escape(ours)):
+        TimeControl.parse(theirs)
 
 
 @pytest.mark.parametrize(
@@ -207,6 +231,14 @@ async def test_start_up_and_set_up_are_off_the_clock(tmp_path, game):
     record = await play(puppet("ann", EVERYTHING, *slow, time=TimeControl(main=50)), game=game)
     assert record.reason == "limit"
     assert "clock black 50000 0 -1" in lines(tmp_path / "diary")
+
+
+async def test_a_gtp_bot_is_told_a_limit_that_it_can_trust(tmp_path):
+    lists = "lists=game,time_settings,time_left,play,genmove"
+    control = TimeControl(main=6000, move=20)
+    await play(puppet("ann", lists, f"diary={tmp_path}/diary", time=control))
+    told = [line for line in lines(tmp_path / "diary") if line.startswith("time_")]
+    assert told == ["time_settings 0 20 1", *["time_left black 20 1"] * 2]
 
 
 async def test_start_up_has_an_allowance_of_its_own():

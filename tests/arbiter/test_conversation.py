@@ -18,9 +18,11 @@ from tests.arbiter.stage import (
     verdict,
 )
 from tests.games.toy import Toy
+from touchline.arbiter.bot import BotParticipant
 from touchline.arbiter.play import play_game
+from touchline.arbiter.referee import Referee
 from touchline.arbiter.spec import GameSpec, Terms, derive_seed
-from touchline.errors import UserError
+from touchline.errors import BotFault, UserError
 from touchline.games import GAMES, new_game
 from touchline.players.entrant import Entrant
 from touchline.players.pool import open_pool
@@ -227,6 +229,21 @@ async def test_an_endless_game_is_ended_as_by_limit(monkeypatch):
     for move in ("c3", "b2", "c2"):
         game.play(move)
     assert (record.moves, record.result, record.reason) == (game.history, *game.outcome)
+
+
+async def test_one_move_at_a_time_tells_a_bot_only_the_news(tmp_path):
+    game, ann = new_game(SHORT), puppet("ann", PLAIN, f"diary={tmp_path}/diary", "moves=c3,b2,c3")
+
+    async def genmove():
+        bot = BotParticipant(ann, Terms(SHORT), pool, 0)
+        return (await Referee(game, bot, bot).play_one()).move
+
+    async with open_pool() as pool:
+        assert [await genmove(), await genmove()] == ["c3", "b2"]
+        with pytest.raises(BotFault, match="illegal"):
+            await genmove()
+    assert (game.history, game.outcome) == (["black c3", "white b2"], None)
+    assert lines(tmp_path / "diary").count(game_line()) == 1
 
 
 async def test_onlookers_are_told_every_move():

@@ -15,6 +15,7 @@ from touchline.errors import BotFault
 from touchline.games import new_game
 from touchline.nurseries import background
 from touchline.players.clock import Clock, TimeControl
+from touchline.players.conversation import Conversation
 from touchline.players.entrant import Entrant
 from touchline.players.link import Link
 from touchline.players.player import Player
@@ -91,6 +92,14 @@ def test_any_text_is_judged_alike_however_it_is_cut(output, cuts, game, hang_up)
 def test_any_msgpack_is_judged_alike_however_it_is_cut(output, cuts, game, hang_up):
     how = {"packed": True, "hang_up": hang_up}
     assert decide(output, cuts, game, **how) == decide(output, [], game, **how)
+
+
+def test_a_msgpack_bot_may_answer_out_of_order():
+    talk = Conversation("ann", msgpack=True)
+    talk.ask([("play", "black", "c3"), ("genmove", "white")])
+    talk.receive(msgpack.packb([1, 2, None, "b2"]))
+    talk.receive(msgpack.packb([1, 1, None, None]))
+    assert [reply.value for reply in talk.take()] == [None, "b2"]
 
 
 @given(st.lists(st.from_regex(rb"\A([^=?\s][^\n]{0,9}|=====|)\r?\n\Z")), cuts)

@@ -1,6 +1,8 @@
-"""What the referee costs, each figure beside its baseline. Name benchmarks to run only those."""
+"""What the referee costs, each figure beside its baseline. Name benchmarks to run only those.
 
-import compileall
+With `--cpu`, moves are compared with the release by CPU time, which other load disturbs less.
+"""
+
 import json
 import os
 import shlex
@@ -8,20 +10,29 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 from timeit import repeat
 from typing import NamedTuple
 
-from tests.benchmarks.rig import bare_relay, cost, random_game, replayer, until_reply
+from tests.benchmarks.rig import (
+    bare_relay,
+    cost,
+    own_timings,
+    random_game,
+    replayer,
+    touchline_of,
+    until_reply,
+)
 from tests.support import ROOT, TOUCHLINE, json_lines
-from touchline.arbiter.spec import derive_seed
 from touchline.games import new_game
 from touchline.store.database import Store
 from touchline.store.record import Record
 
 REPEATS = 7
+RELEASE = "034b862"
 
 
 class Row(NamedTuple):
@@ -54,10 +65,10 @@ def in_turn(*measures, repeats=REPEATS):
     return [list(column) for column in zip(*samples, strict=True)]
 
 
-def run_match(bot, game, games, *flags, **streams):
+def run_match(bot, game, games, *flags, touchline=(TOUCHLINE,), **streams):
     bots = [shlex.join(bot)] * 2
     common = ["--game", game, "--games", games, "--time", "600+1", "--json"]
-    return cost(TOUCHLINE, "match", *bots, *common, *flags, **streams)
+    return cost(*touchline, "match", *bots, *common, *flags, **streams)
 
 
 def run_league(folder, bot, games, rules=""):
@@ -101,6 +112,50 @@ def moves(folder):
             yield Row("A move in a league; the match", "µs", *league, ours, "<= 1.15")
 
 
+def move_cost(folder, game, games, *flags, mode="play", commit=None):
+    """A function that measures a move between replayers, in µs, without the match's start."""
+    bot, length = [*replayer(folder, game), mode], len(random_game(game))
+
+    def seconds(count):
+        spent = run_match(bot, game, count, *flags, touchline=touchline_of(folder, commit))
+        return spent.cpu_seconds if "--cpu" in sys.argv else spent.seconds
+
+    return lambda: (seconds(games + 4) - seconds(4)) / (games * length) * 1e6
+
+
+def beside_the_release(folder, *cases):
+    for what, mode, game, games, jobs, gain in cases:
+        measure = partial(move_cost, folder, game, games, "--jobs", jobs, mode=mode)
+        ours, released = in_turn(measure(), measure(commit=RELEASE), repeats=5)
+        yield Row(f"{what}; {RELEASE}", "µs", ours, released, f"<= {1 / gain:.3g}")
+
+
+def play_bots(folder):
+    yield from beside_the_release(
+        folder,
+        ("A move between `play` bots, edaraz", "play", "edaraz", 100, 1, 1 / 1.05),
+        ("A move between `play` bots, belt", "play", "belt", 40, 1, 1 / 1.05),
+    )
+
+
+def two_jobs(folder):
+    case = "A move between `play` bots, `--jobs 2`", "play", "edaraz", 200, 2, 1.25
+    yield from beside_the_release(folder, case)
+
+
+def position_bots(folder):
+    yield from beside_the_release(
+        folder,
+        ("A move between `position` bots, edaraz", "position", "edaraz", 24, 1, 1.5),
+        ("A move between `position` bots, belt", "position", "belt", 4, 1, 3),
+    )
+
+
+def move_info(folder):
+    measures = [move_cost(folder, "edaraz", 100, mode=mode) for mode in ("info", "play")]
+    yield Row("A move with `move_info`; without", "µs", *in_turn(*measures), "<= 1.25")
+
+
 def starts(folder):
     python, example = sys.executable, ROOT / "examples/bot.py"
     serve, trio, bot, nothing = in_turn(
@@ -111,6 +166,12 @@ def starts(folder):
         repeats=21,
     )
     yield Row("Start of `serve`; `import trio`", "ms", serve, trio, "<= 1.5")
+    ours, released = in_turn(
+        lambda: until_reply(*touchline_of(folder), "serve", request=b"play b i9\n") * 1e3,
+        lambda: until_reply(*touchline_of(folder, RELEASE), "serve", request=b"play b i9\n") * 1e3,
+        repeats=21,
+    )
+    yield Row(f"Start of `serve`; {RELEASE}", "ms", ours, released, "<= 1")
     yield Row("Start of a kit bot; `pass`", "ms", bot, nothing, "<= 5")
 
 
@@ -174,14 +235,8 @@ def overcharge(folder):
         flags = ["--jobs", 256, "--move-time", 0.16, "--rule", "limit=100"]
         with out.open("w") as stdout:
             run_match(bot, "edaraz", 256, *flags, stdout=stdout)
-        lines = map(str.split, log.read_text().splitlines())
-        own = {(int(seed), int(move)): float(ms) for seed, move, ms in lines}
         records = json_lines(out.read_text())
-        excess = [
-            charged - own[derive_seed(record["seed"], move % 2 == 0), move]
-            for record in records
-            for move, charged in enumerate(record["times_ms"])
-        ]
+        excess = [charged - own for _, charged, own in own_timings(log, records)]
         return quantiles(excess, n=100)[-1], sum(r["reason"] == "time" for r in records)
 
     p99, flagged = zip(*(run() for _ in range(3)), strict=True)
@@ -228,14 +283,15 @@ def standings(folder):
 
 
 def main():
-    benchmarks = [rules, moves, starts, pipelining, jobs, overcharge, scaling, standings]
-    for package in ("daemon", "protocol", "bots"):  # As an installation would have it.
-        compileall.compile_dir(ROOT / package, quiet=1)
+    benchmarks = [rules, moves, play_bots, two_jobs, position_bots, move_info, starts, pipelining]
+    benchmarks += [jobs, overcharge, scaling, standings]
+    named = set(sys.argv[1:]) - {"--cpu"}
     print("| what; baseline | Touchline | baseline | ratio | target |\n|---|---|---|---|---|")
     missed = False
     with tempfile.TemporaryDirectory() as folder:
+        touchline_of(Path(folder))  # Compiles it.
         for benchmark in benchmarks:
-            if benchmark.__name__ in sys.argv or not sys.argv[1:]:
+            if benchmark.__name__ in named or not named:
                 for row in benchmark(Path(folder)):
                     print(row, flush=True)
                     missed |= not row.holds()

@@ -1,7 +1,10 @@
 """What the benchmarks stand on: timing a command, games to replay, and the bare relay loop."""
 
+import compileall
 import os
+import resource
 import subprocess
+import sys
 import time
 from functools import cache
 from pathlib import Path
@@ -10,18 +13,21 @@ from typing import NamedTuple
 
 import trio
 
-from touchline.arbiter.spec import for_match
+from tests.support import ROOT
+from touchline.arbiter.spec import derive_seed, for_match
 from touchline.games import new_game
 
 
 class Cost(NamedTuple):
     seconds: float
     peak_mb: float
+    cpu_seconds: float
+    """Its own, and that of every process that it waited for."""
 
 
 def cost(*command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL):
     """Run a command to its end."""
-    began = time.perf_counter()
+    began, cpu_before = time.perf_counter(), _cpu_of_children()
     words = list(map(str, command))
     with subprocess.Popen(words, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE) as process:
         peak = 0.0
@@ -33,7 +39,26 @@ def cost(*command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL):
             except subprocess.TimeoutExpired:
                 continue
     assert process.returncode == 0, errors.decode()
-    return Cost(time.perf_counter() - began, peak)
+    return Cost(time.perf_counter() - began, peak, _cpu_of_children() - cpu_before)
+
+
+def _cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@cache
+def touchline_of(folder, commit=None):
+    """The command that runs this tree's Touchline, or a commit's, on the same libraries."""
+    root, packages = ROOT, ("daemon", "protocol", "bots")
+    if commit:
+        (root := folder / commit).mkdir()
+        archive = subprocess.check_output(["git", "archive", commit, *packages], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=archive, cwd=root, check=True)
+    for package in packages:  # As an installation would have it.
+        compileall.compile_dir(root / package, quiet=1)
+    path = os.pathsep.join(str(root / package) for package in packages)
+    return "env", f"PYTHONPATH={path}", sys.executable, "-m", "touchline"
 
 
 def _peak_mb(pid):
@@ -69,6 +94,17 @@ def replayer(folder, description):
         subprocess.run(["cc", "-O2", "-o", program, source], check=True)
     moves.write_text("\n".join(entry.split()[1] for entry in random_game(description)))
     return [str(program), str(moves)]
+
+
+def own_timings(log, records):
+    """For each move of sleeping replayers: its bot, and its milliseconds by each side."""
+    lines = map(str.split, log.read_text().splitlines())
+    own = {(int(seed), int(move)): float(ms) for seed, move, ms in lines}
+    for record in records:
+        for move, charged in enumerate(record["times_ms"]):
+            is_first = move % 2 == 0
+            seed = derive_seed(record["seed"], is_first)
+            yield record["first" if is_first else "second"], charged, own[seed, move]
 
 
 def bare_relay(command, length, games):

@@ -67,6 +67,10 @@ class BotParticipant(PlayerParticipant):
             self._pool.release(player)
             await self.sit(game)
 
+    async def resume(self, game: Game) -> None:
+        """A bot that was last asked about this same Game will hear only the moves made since."""
+        await self._lease(game)
+
     async def decide_once(self, game: Game) -> Decision:
         """Play one move outside any game loop, as for `genmove`. Raises TouchlineError.
 

@@ -33,6 +33,9 @@ class Participant(ABC):
     async def sit(self, game: Game) -> None:  # noqa: B027
         """Get ready for the game, off the clock. Raises BotFault, or another TouchlineError."""
 
+    async def resume(self, game: Game) -> None:  # noqa: B027
+        """Get ready for one more move of a game that it may have been asked about before."""
+
     def begin_turn(self, game: Game) -> None:  # noqa: B027
         """Hear that it is to move. `decide` follows as soon as the referee's task runs."""
 
@@ -47,7 +50,7 @@ class Participant(ABC):
         """Be told the result."""
 
     def leave(self) -> None:  # noqa: B027
-        """Give back whatever `sit` took, however the game ended."""
+        """Give back whatever `sit` or `resume` took, however the game ended."""
 
     def read_clock(self) -> Reading:
         since = self._running_since

@@ -94,6 +94,24 @@ class Referee:
                 participant.stop_clock()
                 participant.leave()
 
+    async def play_one(self) -> Decision:
+        """Have the bot to move make one move, as for `genmove`. The game must not be over.
+
+        A fault is raised, and decides nothing. Nobody is told the result.
+        """
+        assert self.game.to_move
+        asked = self._mover = self.participant(self.game.to_move)
+        try:
+            await asked.resume(self.game)
+            decision = await asked.decide(self.game)
+            assert decision
+            self._take(decision)
+            return decision
+        finally:
+            self._mover = None
+            asked.stop_clock()
+            asked.leave()
+
     def push(self, move: str, who: str) -> Decision:
         """Play a client's move, after `begin`. Raises GameError, and then changes nothing."""
         self.game.check_turn(who)

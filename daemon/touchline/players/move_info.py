@@ -41,7 +41,7 @@ def read_move_info(reply: Reply) -> MoveInfo | None:
         json = value if isinstance(value, bytes) else msgspec.json.encode(value)
         if len(json) > _MOST_BYTES:
             raise ValueError("it is over 4 KiB")
-        said = _decode(json)
+        said = _decode(json) if json is value else msgspec.convert(value, _Reported, strict=False)
     except (msgspec.MsgspecError, TypeError, OverflowError, RecursionError) as error:
         raise ValueError(shorten(str(error), 100)) from None
     info = MoveInfo(said.win, said.lead, said.depth, said.nodes, said.pv or (), said.comment or "")
