@@ -1,6 +1,7 @@
 """Check the statistics and the ladder on simulated bots whose true strengths are known.
 
-Exits with status 1 if an interval's coverage or an SPRT's error rate is out of bounds.
+Exits with status 1 if an interval's coverage or an SPRT's error rate is out of bounds, or if a loss
+raises a rating.
 """
 
 import math
@@ -73,9 +74,15 @@ class League:
 
     def play(self, meeting, pairs=1):
         for black, white in (meeting, meeting[::-1]):
-            chances = self.game.chances(self.strength[black] - self.strength[white])
-            for outcome in self.rng.choices(range(3), chances, k=pairs):
-                self.results[black, white][outcome] += 1
+            for _ in range(pairs):
+                self.play_game(black, white)
+
+    def play_game(self, black, white):
+        """Returns 0 if Black won, 1 for a draw, and 2 if White won."""
+        chances = self.game.chances(self.strength[black] - self.strength[white])
+        (outcome,) = self.rng.choices(range(3), chances)
+        self.results[black, white][outcome] += 1
+        return outcome
 
     def ratings(self, anchor=None):
         return fit(self.names, self.results, anchor)
@@ -94,9 +101,10 @@ def match_coverage(game, lead, pairs, runs):
     elo, nelo = game.true_elo(lead, "logistic"), game.true_elo(lead, "normalized")
     samples = (rng.choices(range(5), chances, k=pairs) for _ in range(runs))
     found = [estimate([sample.count(halves) for halves in range(5)]) for sample in samples]
+    # A match with no interval counts as a miss.
     return (
-        fmean(abs(one.elo - elo) <= one.elo_err95 for one in found),
-        fmean(abs(one.nelo - nelo) <= one.nelo_err95 for one in found),
+        fmean(bool(one.elo_err95) and abs(one.elo - elo) <= one.elo_err95 for one in found),
+        fmean(bool(one.nelo_err95) and abs(one.nelo - nelo) <= one.nelo_err95 for one in found),
     )
 
 
@@ -127,6 +135,23 @@ def sprt_errors(game, sprt, runs):
                 trial.add(rng.choices((0, 0.5, 1, 1.5, 2), chances)[0])
         rates.append(fmean(trial.verdict == wrong for trial in trials))
     return rates
+
+
+def rises_after_losses(game, runs):
+    """In leagues of 5 that are rated after every game: by how much each loss moved the loser."""
+    rng = Random(4)
+    changes = []
+    for _ in range(runs):
+        league = League(rng, game, 5, 800)
+        before = league.ratings()
+        for meeting in [rng.sample(league.names, 2) for _ in range(25)]:
+            for black, white in (meeting, meeting[::-1]):
+                loser = (white, None, black)[league.play_game(black, white)]
+                after = league.ratings()
+                if loser and after.groups == before.groups:  # Or the mean is of other bots.
+                    changes.append(after.elo[loser] - before.elo[loser])
+                before = after
+    return changes
 
 
 def by_ladder(league):
@@ -182,13 +207,13 @@ def placing(matchmaker, spread, seed):
 
 def report_coverage():
     shares = []
-    print("Coverage of a match's intervals (Elo, normalized Elo), 10,000 matches each")
-    for game, (lead, pairs) in product((DECISIVE, DRAWISH), ((0, 50), (30, 500), (150, 100))):
+    print("Coverage of a match's intervals (Elo, normalized Elo), 10,000 matches each (93-97%)")
+    matches = (0, 50), (30, 500), (150, 100), (400, 200)
+    for game, (lead, pairs) in product((DECISIVE, DRAWISH), matches):
         elo, nelo = match_coverage(game, lead, pairs, 10_000)
         print(f"  {game}, lead {lead}, {pairs} pairs: {elo:.1%} {nelo:.1%}")
-        # Fishtest's normalized interval takes the variance as known, which suits close bots only.
-        shares += [elo, nelo] if lead < 100 else [elo]
-    print("Coverage of a league's intervals (ratings, first move), 1,500 leagues each")
+        shares += [elo, nelo]
+    print("Coverage of a league's intervals (ratings, first move), 1,500 leagues each (93-97%)")
     for game, (schedule, bots, spread, rounds, anchored) in product(
         (DECISIVE, DRAWISH),
         (
@@ -207,12 +232,22 @@ def report_coverage():
 
 def report_sprt():
     runs, rates = 1000, []
-    print(f"Errors of the SPRT of 0,50 (false H1, false H0), {runs:,} tests each")
+    print(f"Errors of the SPRT of 0,50 (false H1, false H0), {runs:,} tests each (about 5%)")
     for model, game in product(MODELS, (DECISIVE, DRAWISH)):
         false_h1, false_h0 = sprt_errors(game, Sprt(0, 50, model), runs)
         print(f"  {model}, {game}: {false_h1:.1%} {false_h0:.1%}")
         rates += [false_h1, false_h0]
     return max(rates) <= ALPHA + 3 * math.sqrt(ALPHA * (1 - ALPHA) / runs)
+
+
+def report_losses():
+    runs, rises = 200, 0
+    print(f"Losses that raised the loser's rating, {runs} leagues each (target: none)")
+    for game in (DECISIVE, DRAWISH, Game(first_move=-500)):
+        changes = rises_after_losses(game, runs)
+        rises += (found := sum(change > 0 for change in changes))
+        print(f"  {game}: {found} of {len(changes):,}")
+    return not rises
 
 
 def report_ladder():
@@ -229,6 +264,6 @@ def report_ladder():
 
 
 if __name__ == "__main__":
-    kept = [report_coverage(), report_sprt()]
+    kept = [report_coverage(), report_sprt(), report_losses()]
     report_ladder()
-    sys.exit(0 if all(kept) else "A coverage or an error rate is out of bounds.")
+    sys.exit(0 if all(kept) else "A figure is out of bounds.")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.benchmarks.simulations import DECISIVE, DRAWISH, match_coverage
-from touchline.stats.elo import Estimate, estimate, expected_score
+from touchline.stats.elo import Estimate, bound, estimate, expected_score
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "statistics.jsonl"
 PUBLISHED = [json.loads(line) for line in FIXTURE.read_text().splitlines()]
@@ -67,3 +67,15 @@ def test_intervals_cover_the_truth(game):
     elo, nelo = match_coverage(game, lead=30, pairs=200, runs=2000)
     assert 0.93 <= elo <= 0.97
     assert 0.93 <= nelo <= 0.97
+
+
+def test_the_normalized_interval_covers_the_truth_at_a_large_lead():
+    _, nelo = match_coverage(DECISIVE, lead=400, pairs=200, runs=2000)
+    assert 0.93 <= nelo <= 0.97
+
+
+@pytest.mark.parametrize("results", [1, 10, 10**6])
+def test_the_bound_of_a_sweep_is_the_lead_that_sweeps_one_time_in_twenty(results):
+    won, lost = bound([0, 0, 0, 0, results]), bound([results, 0, 0, 0, 0])
+    assert expected_score(won.elo) ** results == pytest.approx(0.05)
+    assert (won.is_lower, lost) == (True, (-won.elo, False))

@@ -1,45 +1,12 @@
-import json
-import os
-import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from tests.league.leagues import play, write_league
-from tests.support import ROOT
+from tests.store.stored import FIXTURES, record
 from touchline.errors import RefereeError, UserError
-from touchline.games import new_game
-from touchline.league.config.files import read_records
 from touchline.store.database import Store
-from touchline.store.record import Record
-
-VERSION_1 = ROOT / "tests/fixtures/v1"
-
-
-def record(id, **fields):
-    usual = {"black": "a", "white": "b", "result": "B+R", "reason": "resign", "winner": "a"}
-    return Record(id=id, game="edaraz", **usual | fields)
-
-
-async def test_a_version_1_league_opens_whole_and_goes_on(tmp_path):
-    shutil.copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
-    expected = [json.loads(line) for line in (tmp_path / "records.jsonl").read_text().splitlines()]
-    with Store.read(tmp_path / "league.db") as store:
-        assert [each.to_dict() for each in store.records()] == expected
-    path = tmp_path / "league.toml"
-    path.write_text(path.read_text().replace("rounds = 2", "rounds = 3"))
-    run, added = await play(path)
-    assert ([each.id for each in added], run.schedule.games) == ([5, 6], 6)
-
-
-def test_version_1_records_replay():
-    records = list(read_records(VERSION_1 / "records.jsonl"))
-    assert len(records) == 4
-    for each in records:
-        game = new_game(each.game)
-        list(each.replay(game))
-        assert game.outcome == (each.result, each.reason)
 
 
 @pytest.mark.parametrize("opener", [Store.open, Store.read])
@@ -63,7 +30,7 @@ def test_a_newer_or_foreign_database_is_refused_untouched(tmp_path, opener, scri
 @pytest.mark.parametrize("start", [0, 4096])
 def test_a_damaged_database_is_reported(tmp_path, start):
     path = tmp_path / "league.db"
-    whole = (VERSION_1 / "league.db").read_bytes()
+    whole = (FIXTURES / "v1/league.db").read_bytes()
     path.write_bytes(whole[:start] + b"\xff" * (len(whole) - start))
     with pytest.raises(RefereeError, match=r"league\.db is damaged"):
         Store.open(path)
@@ -79,16 +46,6 @@ async def test_damage_that_sqlite_does_not_name_is_reported(tmp_path, sound, dam
     db.write_bytes(db.read_bytes().replace(sound, damaged))
     with pytest.raises(RefereeError, match=r"league\.db is damaged"):
         await play(path)
-
-
-def test_a_read_only_database_is_read_without_a_write_beside_it(tmp_path, monkeypatch):
-    path = tmp_path / "why? 100% #1.db"
-    shutil.copy(VERSION_1 / "league.db", path)
-    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # chmod does not bind root.
-    with Store.read(path) as store:
-        assert (store.count(), list(tmp_path.iterdir())) == (4, [path])
-    with pytest.raises(RefereeError, match="read-only"):
-        Store.open(path)
 
 
 def test_looking_at_a_missing_database_does_not_create_it(tmp_path):

@@ -28,7 +28,8 @@ def print_summary(store: Store, file: TextIO, *, all_versions: bool = False) -> 
 
 
 def _summary(report: Report, rows: Sequence[Row]) -> Iterator[str]:
-    yield from ("", words.terms(report), "")
+    if terms := words.terms(report):
+        yield from ("", terms, "")
     yield from _table(_columns(report), rows)
     if report.bracket:
         yield from _bracket(report.bracket)

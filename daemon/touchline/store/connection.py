@@ -36,6 +36,7 @@ class Connection:
         self.name = str(path or "the temporary database")
         self._warn = warn or (lambda message: None)
         self._lock = threading.RLock()
+        self._is_waiting = False
         self._db = _connect("")
 
     def read(self, work: Work[T]) -> T:
@@ -74,22 +75,28 @@ class Connection:
 
     def _patiently(self, attempt: Callable[[], T]) -> T:
         """Wait for as long as another program holds the file. Giving up would lose a game."""
-        since, said = monotonic(), False
+        since = monotonic()
         while True:
-            try:
-                with self._lock:
+            with self._lock:
+                try:
                     result = attempt()
-            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-                if _code(error) != sqlite3.SQLITE_BUSY:
-                    raise self._explain(error) from None
-            else:
-                if said:
-                    self._warn(f"{self.name} is free again")
-                return result
-            if not said and monotonic() - since > _SILENT_WAIT:
-                self._warn(f"waiting for {self.name}, which another program has locked")
-                said = True
-            sleep(25 * _RETRY_EVERY if said else _RETRY_EVERY)
+                except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY:
+                        raise self._explain(error) from None
+                else:
+                    if monotonic() - since > _SILENT_WAIT:
+                        self._tell_of_waiting(False, f"{self.name} is free again")
+                    return result
+                if is_long := monotonic() - since > _SILENT_WAIT:
+                    news = f"waiting for {self.name}, which another program has locked"
+                    self._tell_of_waiting(True, news)
+            sleep(25 * _RETRY_EVERY if is_long else _RETRY_EVERY)
+
+    def _tell_of_waiting(self, is_waiting: bool, news: str) -> None:
+        """Once, however many threads wait."""
+        if is_waiting != self._is_waiting:
+            self._is_waiting = is_waiting
+            self._warn(news)
 
     def _explain(self, error: Exception) -> RefereeError:
         self.check()
@@ -236,13 +243,14 @@ class Reader(Connection):
 
     def _open(self) -> None:
         marks = files.identity(self._file), files.fingerprint(self._file)
+        has_lost_its_log = files.has_lost_its_log(self._file)  # Opening it makes an empty one.
         db = _connect(self._uri() if marks[0] else "")
         try:
             version = self._version(db)
         except BaseException:
             db.close()
             raise
-        if version == 0 and files.has_lost_its_log(self._file):
+        if version == 0 and has_lost_its_log:
             self._warn(
                 f"{self.name} is empty. If it is a copy, its games are still in the -wal file"
                 " beside the original: copy that too, or use touchline league backup"

@@ -111,7 +111,12 @@ def _outline(db: sqlite3.Connection, wanted: Outline | None) -> Outline | None:
         return wanted
     if not settings.get("seed", "0").removeprefix("-").isdecimal():
         raise sqlite3.DatabaseError("its seed is not a number")
-    order = settings.get("order of bots", "").split()
+    sides = "black, black_version, white, white_version"
+    versions: dict[str, str] = {}
+    for game in db.execute(f"SELECT {sides} FROM finishes JOIN games USING (id) ORDER BY serial"):
+        for name, version in (game[:2], game[2:]):
+            versions[name] = versions.get(name, "") if version is None else version
+    order = settings.get("order of bots", "").split() or list(versions)  # Early files have none.
     (rounds,) = db.execute("SELECT coalesce(max(round), 1) FROM games").fetchone()
     if not (wanted and _could_have_played(wanted.description, settings)):
         title = " v ".join(order) if len(order) == 2 else ""
@@ -128,11 +133,6 @@ def _outline(db: sqlite3.Connection, wanted: Outline | None) -> Outline | None:
         rated=not new_game(settings["game"]).fixed_sides,
     )
 
-    versions: dict[str, str] = {}
-    sides = "black, black_version, white, white_version"
-    for game in db.execute(f"SELECT {sides} FROM finishes JOIN games USING (id) ORDER BY serial"):
-        for name, version in (game[:2], game[2:]):
-            versions[name] = versions.get(name, "") if version is None else version
     members = {bot.name: bot for bot in listed}
     for name, version in versions.items():
         bot = members.get(name, Member(name=name, state="removed"))

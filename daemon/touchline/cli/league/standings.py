@@ -10,7 +10,7 @@ from touchline.league.standings import ROW_FIELDS
 
 from ..figures import write_csv, write_json
 from ..report import print_summary
-from .stored import choose_format, file_argument, formats, read_league
+from .stored import choose_format, file_argument, find_league, formats, warn
 
 
 @click.command()
@@ -23,7 +23,13 @@ def standings(file: Path, json: bool, csv: bool, all_versions: bool) -> None:
     FILE is a league file or a database.
     """
     choose_format(json, csv)
-    with read_league(file) as store:
+    league = find_league(file)
+    with league.read(warn) as store:
+        if keys := league.unapplied(store):
+            warn(
+                f"{file} has changed ({', '.join(keys)}), and the standings will follow it after"
+                " the next league run or league reload"
+            )
         if not (json or csv):
             print_summary(store, sys.stdout, all_versions=all_versions)
             return

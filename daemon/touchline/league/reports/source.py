@@ -28,6 +28,17 @@ class Source(NamedTuple):
     def read(self, warn: Warn) -> Store:
         return Store.read(self.db, self.wanted, warn)
 
+    def unapplied(self, store: Store) -> list[str]:
+        """The league file's keys that bear on the standings, and that no run has taken up yet."""
+        if not self.wanted:
+            return []
+        wanted, stored = self.wanted.description, store.description()
+        keys = ("anchor", "rank_by", "versions", "sprt")
+        changed = [key for key in keys if getattr(wanted, key) != getattr(stored, key)]
+        listed = {bot.name for bot in self.wanted.members}
+        ranked = (bot for bot in store.members() if bot.state not in ("removed", "broken"))
+        return changed + ["bots"] * any(not (bot.joined or bot.name in listed) for bot in ranked)
+
     def tokens(self, store: Store) -> Path | None:
         """The file of the tokens' hashes, if there is one. A backup has its own beside it."""
         owners: list[Path | str] = (
