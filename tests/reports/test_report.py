@@ -5,7 +5,9 @@ import io
 import pytest
 from msgspec.structs import replace
 
+from tests.league.leagues import picker
 from tests.store.stored import add_pair, league, record
+from tests.support import running, wait_for
 from touchline.cli.report import print_summary
 from touchline.league import standings
 from touchline.league.formats.tuning import tuning
@@ -52,6 +54,13 @@ def test_a_sweep_has_a_one_sided_bound(points, bound):
         assert "undefined" not in summary(store)
 
 
+def test_an_sprt_warns_of_duplicates_while_it_runs():
+    bots = (f"{name}={picker('first')}" for name in "ab")
+    with running("match", *bots, "--size", 3, "--sprt", "0,0.01") as run:
+        wait_for(lambda: "duplicate games" in run.stderr, "the warning")
+        assert run.process.poll() is None
+
+
 def test_the_summary_gives_endings_and_margins():
     with league("ab") as store:
         store.add(record(1, "a", "b", "a", result="B+7", reason="agreed"))
@@ -61,8 +70,8 @@ def test_the_summary_gives_endings_and_margins():
         seen = report_of(store).observations
         assert seen.reasons == {"agreed": 2, "no-action": 1, "time": 1}
         assert (seen.margins["a"].mean, seen.margins["b"].mean) == (4, -4)
-        for words_ in ("agreed 2", "a led by 4.0", "from -1 to 7", "b time 1"):
-            assert words_ in summary(store)
+        for phrase in ("agreed 2", "a led by 4.0", "from -1 to 7", "b time 1"):
+            assert phrase in summary(store)
 
 
 def test_the_summary_counts_the_calls_that_would_have_been_wrong():

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import add
 from typing import NamedTuple
 
 from touchline.games.outcome import FORFEITS
@@ -113,7 +114,8 @@ class Tally:
         """With two bots: the whole pairs in which the first scored 0, 1/2, 1, 1 1/2 and 2."""
         self.trial = Trial(sprt) if sprt else None
         self._cells: Cells = {}
-        self._forfeited: Counter[Entry] = Counter()
+        self._totals: defaultdict[Entry, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+        """Wins, draws, losses and forfeits."""
         self._halves: dict[int, float] = {}
         self._ahead: dict[int, float] = {}  # By round: pairs that ended before an earlier one.
 
@@ -132,11 +134,14 @@ class Tally:
         white = self._played(result.white, result.white_version)
         score = black_score(result)
         self.games += 1
-        self._cells[black, white] = self._cells.get((black, white), _NOTHING).plus(score)
+        earlier = self._cells.get((black, white))
+        self._cells[black, white] = earlier.plus(score) if earlier else score
+        self._totals[black][outcome := score.index(1)] += 1
+        self._totals[white][2 - outcome] += 1
         if result.reason in FORFEITS:
             loser = white if score.wins else black
             self.forfeits[loser.name, result.reason] += 1
-            self._forfeited[loser] += 1
+            self._totals[loser][3] += 1
         if len(self.names) == 2 and {black, white} == set(map(self.newest, self.names)):
             self._add_half(result)
         return True
@@ -158,19 +163,17 @@ class Tally:
         """The rows by Elo."""
         entries, pooled = self._entries()
         cells = _pooled(self._cells, pooled) if pooled else self._cells.copy()
-        totals: defaultdict[Entry, Score] = defaultdict(Score)
-        for (black, white), score in cells.items():
-            totals[black] = totals[black].plus(score)
-            totals[white] = totals[white].plus(score.flipped())
-        forfeits: Counter[Entry] = Counter()
-        for entry, count in self._forfeited.items():
-            forfeits[pooled.get(entry, entry)] += count
+        totals = {entry: [0, 0, 0, 0] for entry in entries}
+        for entry, own in self._totals.items():
+            shared = pooled.get(entry, entry)
+            totals[shared] = list(map(add, totals.get(shared, (0, 0, 0, 0)), own))
 
         ratings, groups = self._rate(entries, cells, anchor) if rated else ({}, [])
         rows = []
         for entry in entries:
-            total = totals[entry]
-            counts = total.games, *total, forfeits[entry]
+            wins, draws, losses, forfeits = totals[entry]
+            total = Score(wins, draws, losses)
+            counts = total.games, *total, forfeits
             rating = ratings.get(entry, (None, None))
             rank = 0 if entry == self.newest(entry.name) else None
             version = self.version(entry.name) if self.versions is None else entry.version

@@ -3,7 +3,9 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Self
+
+from msgspec import Struct
 
 from touchline.games import Outcome
 from touchline.stats.elo import Z95
@@ -11,7 +13,7 @@ from touchline.store.database import Result
 from touchline.store.notes import BotNotes, Notes
 
 
-class Margins(NamedTuple):
+class Margins(Struct, frozen=True):
     """A bot's leads in the game's count, where a game ended with one. A deficit is negative."""
 
     games: int = 0
@@ -71,10 +73,11 @@ class Observations:
 
 def _margin(result: Result, notes: Notes) -> float | None:
     """Black's lead. A game without notes, as from version 1, may have it in its result."""
-    outcome = Outcome(result.result, result.reason)
-    if notes.margin is not None or outcome.margin is None:
+    if notes.margin is not None:
         return notes.margin
-    return -outcome.margin if outcome.winner == "white" else outcome.margin
+    outcome = Outcome(result.result, result.reason)
+    margin = outcome.margin
+    return -margin if margin and outcome.winner == "white" else margin
 
 
 def _sum(one: BotNotes, other: BotNotes) -> BotNotes:

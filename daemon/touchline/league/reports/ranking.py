@@ -42,8 +42,9 @@ def buchholz(standings: Standings) -> defaultdict[Entry, float]:
     points = _points(standings)
     sums: defaultdict[Entry, float] = defaultdict(float)
     for (black, white), score in standings.cells.items():
-        sums[black] += points[white] * score.games / 2
-        sums[white] += points[black] * score.games / 2
+        meetings = sum(score) / 2
+        sums[black] += points[white] * meetings
+        sums[white] += points[black] * meetings
     return sums
 
 
