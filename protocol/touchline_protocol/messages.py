@@ -15,6 +15,7 @@ Phrase = Literal[
     "not found",
     "too large",
     "bot failed",
+    "internal error",
 ]
 Argument = str | int | float | Mapping[str, Any]
 Call = tuple[Argument, ...]

@@ -56,7 +56,17 @@ def spell(call: Call) -> str:
     try:
         return " ".join(call)  # type: ignore[arg-type]  # Nearly every call is all text.
     except TypeError:
-        return " ".join(map(render, call))
+        return " ".join(map(_render_argument, call))
+
+
+def _render_argument(value: object) -> str:
+    """As `render`, but several times faster for the state that a `position` bot gets each turn."""
+    if type(value) is dict:
+        import msgspec  # Here, since a kit bot starts faster without it.
+
+        if (data := msgspec.json.encode(value)).isascii():
+            return data.decode().replace("#", r"\u0023")
+    return render(value)
 
 
 class TextAnswerer:

@@ -6,9 +6,9 @@ import pytest
 
 import touchline
 from tests.games.toy import Toy
-from tests.server.peers import Peer
+from tests.server.peers import Peer, until
 from tests.server.transcript import replay
-from touchline.games import GAMES
+from touchline.games import GAMES, Edaraz
 from touchline.server.commands import REFEREE
 from touchline_protocol.text import render
 
@@ -175,3 +175,11 @@ async def test_a_third_game_needs_no_change_to_the_server(client, monkeypatch):
     record = await client.do("play w 1", "play b 3", "record")
     assert await client.do("game belt", f"load {record}", "final_score") == "B+"
     assert await client.do("undo", "score") == "1 1"
+
+
+@pytest.mark.parametrize(("method", "line"), [("apply", "play b e5"), ("state", "at main state")])
+async def test_a_bug_in_a_game_fails_only_its_command(client, monkeypatch, capsys, method, line):
+    monkeypatch.setattr(Edaraz, method, lambda *args: 1 / 0)
+    assert (await client.ask(line)).startswith("? internal error: ZeroDivisionError")
+    await client.do("game belt", "play b 3,3", "state")
+    await until(lambda: "Traceback" in capsys.readouterr().err)

@@ -86,7 +86,8 @@ def test_a_command_succeeds_or_changes_nothing(start, conversation):
                 before = snapshot(session)
                 try:
                     await session.execute(*map(render, call))
-                except Failure:
+                except Failure as failure:
+                    assert failure.phrase != "internal error"
                     assert snapshot(session) == before
                 stored = sum(len(each.table.game.history) for each in session.handles.values())
                 assert daemon.moves.used == stored <= 4

@@ -1,5 +1,6 @@
 """`touchline serve`"""
 
+import gc
 import os
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -27,6 +28,9 @@ from .signals import run_until_signal
 
 # While a thread works out a slow view, the loop waits this long for the GIL after each system call.
 _SWITCH_SECONDS = 0.0002
+# Every waiting connection holds young objects, so they are searched for garbage in small batches.
+# Searching all objects stalls every table, so that waits until there are a million more.
+_GARBAGE_THRESHOLDS = 700, 1, 500
 
 
 def _limit(name: str, help: str) -> Callable[[options.F], options.F]:
@@ -74,6 +78,7 @@ def serve(
 
         league = read_league_file(config)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(*_GARBAGE_THRESHOLDS)
 
     async def work() -> None:
         if config and league:

@@ -47,16 +47,18 @@ class Connection:
         self._after_reply = bytearray()  # Events that the command in progress has caused.
         self._sent_early = 0  # Bytes of the coming reply.
         self._sending_record = False
+        self._silent_since = inf  # Only while a request is awaited.
 
     async def serve(self) -> None:
         """Return after the last reply. Raises OSError if the client goes away, or stalls."""
-        data = await self._receive()
-        self.msgpack = codec.is_msgpack(data)
-        self._answerer = answerer = codec.answerer(data)
-        self._session.on_event = self._tell
         try:
             async with background() as nursery:
                 nursery.start_soon(self._outbox.keep_sending)
+                nursery.start_soon(self._notice_silence)
+                data = await self._receive()
+                self.msgpack = codec.is_msgpack(data)
+                self._answerer = answerer = codec.answerer(data)
+                self._session.on_event = self._tell
                 while True:
                     await self._answer(data)
                     if self._session.finished or answerer.broken or not data:
@@ -103,16 +105,28 @@ class Connection:
 
     async def _receive(self) -> bytes:
         if self._read_ahead:
-            data, self._read_ahead = bytes(self._read_ahead), bytearray()
-            return data
-        idle = min(self._idle, self._patience) if self._sending_record else self._idle
-        deadline = trio.current_time() + idle
-        while deadline > trio.current_time():
-            with trio.move_on_at(deadline):
-                return await self._channel.receive()
-            is_owed_more = self._outbox.unsent or self._session.watches_a_live_game()
-            deadline = (trio.current_time() if is_owed_more else self._outbox.last_sent) + idle
-        raise TimeoutError(f"idle for {idle:g} s")
+            ahead, self._read_ahead = bytes(self._read_ahead), bytearray()
+            return ahead
+        self._silent_since = trio.current_time()
+        if (data := self._channel.read()) is not None:
+            await trio.lowlevel.checkpoint()
+        while data is None:
+            await trio.lowlevel.wait_readable(self._channel.source)
+            data = self._channel.read()
+        self._silent_since = inf
+        return data
+
+    async def _notice_silence(self) -> None:
+        """Raise TimeoutError once the client is idle. A timeout for each request would cost more."""
+        shortest = min(self._idle, self._patience)
+        while True:
+            idle = shortest if self._sending_record else self._idle
+            silence = trio.current_time() - max(self._silent_since, self._outbox.last_sent)
+            if self._outbox.unsent or self._session.watches_a_live_game():
+                silence = 0.0
+            if silence >= idle:
+                raise TimeoutError(f"idle for {idle:g} s")
+            await trio.sleep(min(shortest, idle - silence))
 
     async def _queue_for_record(self, sending: bool) -> None:
         """Long records take much memory, so only a few clients are read that far at a time."""

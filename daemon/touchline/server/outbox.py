@@ -12,6 +12,7 @@ from .limits import Quota
 BACKLOG_BYTES = 1 << 20
 
 _CHUNK = 1 << 16
+_BURST_SECONDS = 0.001  # A lone event is written at once, and those of a burst together.
 
 
 class Outbox:
@@ -48,7 +49,10 @@ class Outbox:
             self.unsent += data
             self._events.append((self._sent + len(self.unsent), len(data)))
             self._count(len(data))
-            self._sender.unpark()
+            if trio.current_time() > self.last_sent + _BURST_SECONDS:
+                self.flush()
+            else:
+                self._sender.unpark()
 
     def flush(self) -> None:
         """Write what fits at once, and leave the rest to `keep_sending`."""
@@ -73,7 +77,8 @@ class Outbox:
                     await self._sender.park()
             raise self.error
         finally:
-            self.error = self.error or BrokenPipeError()
+            self.error = BrokenPipeError()  # One that was raised would keep the whole stack alive.
+            self.unsent.clear()
             self._events.clear()
             self._count(-self._behind)
 

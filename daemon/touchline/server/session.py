@@ -20,6 +20,7 @@ from touchline.games import (
     IllegalMove,
     UnknownGame,
 )
+from touchline.log import logger
 from touchline.nurseries import background
 from touchline.players.clock import Clock
 from touchline.players.entrant import Entrant
@@ -129,13 +130,17 @@ class Session:
         """Run a command. One that has to wait returns a coroutine, to be passed to `finish`."""
         try:
             return self.commands.run(self, command, args)
-        except GameError as error:
+        except Failure:
+            raise
+        except Exception as error:
             raise self.failure(error) from None
 
     async def finish(self, waiting: Awaitable[Any]) -> Any:
         try:
             return await waiting
-        except (GameError, TouchlineError) as error:
+        except Failure:
+            raise
+        except Exception as error:
             raise self.failure(error) from None
         finally:
             self.will_succeed = False
@@ -159,11 +164,17 @@ class Session:
                 self._kept_bots.remove(bot.name)
                 self.processes.give()
 
-    def failure(self, error: GameError | TouchlineError) -> Failure:
+    def failure(self, error: Exception) -> Failure:
+        """What to tell the client. A bug, as in another package's game, ends no other table."""
         if isinstance(error, GameError):
             return Failure(_PHRASES.get(type(error), "syntax error"), str(error))
-        cause = str(error)
-        return Failure("bot failed", cause if self.trusted else cause.partition(STDERR_MARK)[0])
+        if isinstance(error, TouchlineError):
+            cause = str(error)
+            return Failure("bot failed", cause if self.trusted else cause.partition(STDERR_MARK)[0])
+        logger().error("a command failed", exc_info=error)
+        return Failure(
+            "internal error", f"{type(error).__name__}; the daemon's log has the details"
+        )
 
     def _leave(self) -> None:
         self.on_event = None

@@ -24,7 +24,8 @@ class Views:
 
     def __init__(self) -> None:
         self._seconds: dict[object, float] = {}
-        self._one_at_a_time = trio.CapacityLimiter(1)
+        # Two queues, so that a view which may well be quick never waits behind the slow ones.
+        self._slow, self._untried = trio.CapacityLimiter(1), trio.CapacityLimiter(1)
 
     def take(self, view: Callable[[Game], T], game: Game) -> T | Coroutine[Any, Any, T]:
         kind = view, game.name, game.rules.get("size"), len(game.history).bit_length()
@@ -33,7 +34,7 @@ class Views:
         return self._take_aside(kind, view, game.copy())
 
     async def _take_aside(self, kind: object, view: Callable[[Game], T], game: Game) -> T:
-        limiter = self._one_at_a_time
+        limiter = self._slow if kind in self._seconds else self._untried
         return await trio.to_thread.run_sync(self._measure, kind, view, game, limiter=limiter)
 
     def _measure(self, kind: object, view: Callable[[Game], T], game: Game) -> T:
