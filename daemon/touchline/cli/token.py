@@ -35,7 +35,7 @@ def token(name: str | None, config: Path, invite: bool) -> None:
     if name in listed:
         _warn_if_unread(source, name)
     elif not _is_stored_as_remote(source, name):
-        raise _not_remote(config, name)
+        raise _not_remote(config if source.wanted else source.db, name)
     print(tokens.issue(name))
 
 

@@ -117,7 +117,7 @@ class Connection:
         return data
 
     async def _notice_silence(self) -> None:
-        """Raise TimeoutError once the client is idle. A timeout for each request would cost more."""
+        """Raise TimeoutError once the client is idle. It is cheaper than a timeout a request."""
         shortest = min(self._idle, self._patience)
         while True:
             idle = shortest if self._sending_record else self._idle

@@ -58,6 +58,8 @@ async def join(session: Session, name: str, invitation: str) -> str:
         await refuse_slowly("wrong invitation")
     if not roster.keep:
         raise Failure("not allowed", "this server has no league to join; `league run` has")
+    if name.startswith("."):  # Pages and reports make a folder of a bot's name.
+        raise Failure("syntax error", "the name of a bot that joins cannot begin with a dot")
     if tokens.has_issued(name):  # Perhaps to a bot that the league has yet to read of.
         raise Failure("not allowed", f"the name {name} is taken")
     try:
