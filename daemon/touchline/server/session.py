@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from touchline.arbiter.bot import BotParticipant
 from touchline.arbiter.events import Decision
+from touchline.arbiter.referee import Referee
 from touchline.errors import TouchlineError
 from touchline.games import (
     BadOption,
@@ -158,7 +159,7 @@ class Session:
             self._kept_bots.add(bot.name)
         try:
             asked = BotParticipant(bot, self.daemon.terms, self.pool, randbits(31), clock=clock)
-            return await asked.decide_once(game)
+            return await Referee(game, asked, asked).play_one()
         finally:
             if bot.name in self._kept_bots and not self.pool.keeps(bot):
                 self._kept_bots.remove(bot.name)

@@ -1,6 +1,7 @@
 """A table: one game, the bots seated at it, and those who watch it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from touchline.arbiter.events import Decision, Ended, Moved, Status, as_json
 from touchline.games import DEFAULT_GAME, Game, Move, Outcome, new_game, opponent
@@ -35,8 +36,7 @@ class Table:
         """By player, for the bots that `genmove` asks."""
         self.followed = False
         """Whether a bot or a game loop holds this Game, which must then not be taken back."""
-        self.thinking = False
-        """Whether `genmove` is waiting for a bot."""
+        self._is_awaiting_bot = False
         self._tables = tables
         self._moves = moves
 
@@ -82,11 +82,22 @@ class Table:
             self.check_room()
         if self.live and self.is_live:
             self.live.play(move, who)
-        elif self.thinking:
+        elif self._is_awaiting_bot:
             raise Failure("not allowed", "a bot is thinking at this table")
         else:
             self.game.play(move, who)
             self.note_move()
+
+    @contextmanager
+    def awaiting_bot(self) -> Iterator[None]:
+        """For `genmove`: room is kept for the bot's move, and nobody else can move meanwhile."""
+        self._moves.take()
+        self.followed = self._is_awaiting_bot = True
+        try:
+            yield
+        finally:
+            self._is_awaiting_bot = False
+            self._moves.give()
 
     def note_move(self, decision: Decision | None = None) -> None:
         """Count and announce the last move of a game that is not live."""

@@ -50,11 +50,8 @@ async def genmove(session: Session, who: str) -> str:
     table.game.check_turn(who)
     table.check_room()
     bot, clock = _bot_and_clock(session, table, who)
-    table.followed = table.thinking = True
-    try:
+    with table.awaiting_bot():
         decision = await session.ask(bot, table.game, clock)
-    finally:
-        table.thinking = False
     if table.time or who in table.clocks:
         table.clocks[who] = clock
     table.note_move(decision)

@@ -57,7 +57,7 @@ async def join(session: Session, name: str, invitation: str) -> str:
         logger().warning("join refused", cause="wrong invitation")
         await refuse_slowly("wrong invitation")
     if not roster.keep:
-        raise Failure("not allowed", "this server has no league to join; `league run` has")
+        raise Failure("not allowed", "this server takes no new bots")
     if name.startswith("."):  # Pages and reports make a folder of a bot's name.
         raise Failure("syntax error", "the name of a bot that joins cannot begin with a dot")
     if tokens.has_issued(name):  # Perhaps to a bot that the league has yet to read of.
