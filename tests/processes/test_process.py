@@ -8,6 +8,7 @@ import trio
 
 from tests.arbiter.stage import check, until
 from tests.processes.trying import python
+from tests.support import wait_for
 from touchline.players.entrant import Entrant
 from touchline.processes.cores import claim_cores, usable_cores
 from touchline.processes.failures import CannotStart
@@ -84,3 +85,19 @@ async def test_shares_of_the_cores_never_overlap(monkeypatch, autojump_clock):
                 pass
     async with claim_cores(group, 1) as again:
         assert len(again) == 5
+
+
+async def test_a_flood_on_stderr_does_not_wait_for_a_busy_event_loop(tmp_path):
+    code = f"""
+print()
+input()
+for _ in range(3000): os.write(2, b"x" * 999 + b"\\n")
+os.write(2, b"the end")
+open("{tmp_path}/done", "w")
+input()
+"""
+    async with python(code) as process:
+        process.channel.write(b"\n")
+        wait_for((tmp_path / "done").exists, "the flood")  # Which holds up the loop.
+        assert process.stderr(take=True).last_lines(1, 100) == ["the end"]
+        assert process.stderr().text() == ""

@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.arbiter.stage import command, lines, processes_in, puppet
@@ -57,12 +57,12 @@ def test_a_warden_that_is_killed_or_stopped_still_leaves_no_bot(tmp_path, blow):
             (warden,) = wardens_in(tmp_path)
             os.kill(warden, blow)
             if blow == signal.SIGKILL:
-                (new,) = wait_for(lambda old=warden: wardens_in(tmp_path) - {old}, "a new warden")
-                wait_for(lambda pid=new: ignores_sigterm(pid), "it to keep watch")
+                wait_for(lambda old=warden: wardens_in(tmp_path) - {old}, "a new warden")
+            else:
+                wait_for(lambda pid=warden: is_asleep(pid), "it to be woken")
         referee.process.kill()
         wait_for(lambda: not processes_in(tmp_path), "the last process to go")
 
 
-def ignores_sigterm(pid):
-    ignored = Path(f"/proc/{pid}/status").read_text().partition("SigIgn:")[2].split()[0]
-    return int(ignored, 16) >> (signal.SIGTERM - 1) & 1
+def is_asleep(pid):
+    return psutil.Process(pid).status() == psutil.STATUS_SLEEPING

@@ -14,12 +14,12 @@ from .child import Child, Streams
 from .excerpt import Excerpt
 from .failures import CannotStart, cannot_start, crlf_script, describe_exit
 from .program import Program
+from .stderr import Stderr
 from .usage import Usage, threads
 
 SANDBOX_MEMORY_MB = 4096
 """The cap on a sandboxed program that has none of its own."""
 
-_STDERR_BYTES = 256 << 10
 _LOOK_EVERY = 1.0
 _LOOK_AT_CAPPED_EVERY = 0.05
 _STILL_FRESH = 0.002  # Too short for a program to take much more memory.
@@ -43,11 +43,11 @@ class Process:
         """Whether it has died otherwise than with exit status 0."""
         self.on_death: Callable[[], None] = lambda: None
         self.on_stderr: Callable[[bytes], None] = lambda data: None
+        """May be called in another thread."""
         self.ended = trio.Event()
         self._cap = program.memory_mb or (SANDBOX_MEMORY_MB if program.sandbox else None)
         self._child = child
-        self._log: int | None = log
-        self._stderr = Excerpt(_STDERR_BYTES)
+        self._stderr = Stderr(log, lambda data: self.on_stderr(data))
         self._measured_at = 0.0
         self._cpu_reported = 0.0
         self._cores: Collection[int] = ()
@@ -73,7 +73,6 @@ class Process:
             except OSError as error:
                 raise cannot_start(program, error) from None
             ours.pop_all()
-        os.set_blocking(log, False)
         process = cls(program, child, PipeChannel(replies, requests), log)
         nursery.start_soon(process._keep)
         return process
@@ -123,11 +122,7 @@ class Process:
 
     def stderr(self, *, take: bool = False) -> Excerpt:
         """What it has written by now; with `take`, the next call starts afresh."""
-        self._read_log()
-        excerpt = self._stderr
-        if take:
-            self._stderr = Excerpt(_STDERR_BYTES)
-        return excerpt
+        return self._stderr.excerpt(take=take)
 
     def take_usage(self) -> Usage:
         """Its peak memory, and its CPU time since the last call."""
@@ -156,7 +151,6 @@ class Process:
     async def _keep(self) -> None:
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._drain_log)
                 nursery.start_soon(self._keep_looking)
                 await self._child.wait()  # Not the end of its pipes, which a child may hold open.
                 nursery.cancel_scope.cancel()
@@ -164,29 +158,10 @@ class Process:
             self.kill()
             with trio.CancelScope(shield=True):
                 status = await self._child.wait()
-            self._read_log()
-            assert self._log is not None
-            os.close(self._log)
-            self._log = None
+            self._stderr.close()
             self.fate, self.has_failed = self.fate or describe_exit(status), status != 0
             self.ended.set()
             self.on_death()
-
-    async def _drain_log(self) -> None:
-        while self._log is not None and self._read_log():
-            await trio.lowlevel.wait_readable(self._log)
-
-    def _read_log(self) -> bool:
-        """Take in what is in the pipe, and say whether more can come."""
-        if self._log is None:
-            return False
-        try:
-            data = os.read(self._log, 1 << 16)
-        except BlockingIOError:
-            return True
-        self._stderr.add(data)
-        self.on_stderr(data)
-        return bool(data)
 
     async def _keep_looking(self) -> None:
         while self.check_memory():

@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 _SETTLING_SECONDS = 0.1  # A warden that cannot live is not replaced in a tight loop.
+_UNHEARD = signal.SIGHUP, signal.SIGINT, signal.SIGTERM
+_FIRST_WARDS = b"TOUCHLINE_WARDS"
 
 on_change: Callable[[int, bool], None] = lambda group, guarded: None  # noqa: E731
 """Told of each group that is guarded or let go. A worker passes that on to its referee."""
@@ -78,9 +80,13 @@ class _Warden:
             (os.POSIX_SPAWN_DUP2, 1, 2),
         ]
         argv = [sys.executable, "-I", "-S", __file__]
+        # It has its wards and its mask from birth, in case the referee dies while it starts.
+        env = {**os.environb, _FIRST_WARDS: b" ".join(self._wards)}
         try:
             # Its own process group keeps it out of reach of whatever kills ours.
-            pid = os.posix_spawn(argv[0], argv, os.environ, file_actions=actions, setpgroup=0)
+            pid = os.posix_spawn(
+                argv[0], argv, env, file_actions=actions, setpgroup=0, setsigmask=_UNHEARD
+            )
         except OSError:
             os.close(sink)
             raise
@@ -89,8 +95,6 @@ class _Warden:
         if self._pipe is not None:
             os.close(self._pipe)
         self._pipe = sink
-        for ward in self._wards:
-            self._tell(b"+%s\n" % ward)
         return pid
 
     def _keep(self, pid: int) -> None:
@@ -116,7 +120,7 @@ class _Warden:
 
     def _tell(self, line: bytes) -> None:
         if self._pipe is not None:
-            with suppress(BrokenPipeError):  # It was killed, and the next will be told everything.
+            with suppress(BrokenPipeError):  # It was killed, and the next starts with every ward.
                 os.write(self._pipe, line)
 
 
@@ -129,9 +133,7 @@ def _kill(group: int) -> None:
 
 
 def _keep_watch() -> None:
-    for ignored in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-        signal.signal(ignored, signal.SIG_IGN)
-    wards = set()
+    wards = set(os.environb[_FIRST_WARDS].split())
     for line in sys.stdin.buffer:
         if line == b"\n":
             break
