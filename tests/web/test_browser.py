@@ -193,6 +193,7 @@ def test_a_published_replay_shows_the_referees_own_pictures_from_a_file(page, st
             for part, markup in replay.frame(move).items():
                 shown = page.locator(f"[data-part={part}]").inner_html()
                 assert shown == page.evaluate(parsed, markup)
+        expect(page.locator("ol.moves [aria-current]")).to_be_in_viewport()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download record").click()
     assert Record.from_json(download.value.path().read_text()) == store.get(2)

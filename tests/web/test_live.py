@@ -135,3 +135,13 @@ async def test_a_lane_rests_once_it_has_used_its_share(monkeypatch):
     monkeypatch.setattr(lane._unpaced, "wait", rests.append)
     assert [await lane.run(str, 1), await lane.run(str, 2)] == ["1", "2"]
     assert rests == [0, 10 / 0.25 - 2]
+
+
+async def test_nobody_waits_for_a_newer_value_while_its_lane_rests(monkeypatch):
+    cpu = iter([0, 1000, 0, 0])
+    monkeypatch.setattr(time, "thread_time", lambda: next(cpu))
+    shared = Shared(rest=0, lane=(lane := Lane(share=0.1)))
+    assert await shared.get("old", lambda: lane.run(str, 1)) == "1"
+    assert await shared.get("new", lambda: lane.run(str, 2)) == "1"
+    lane.stop_pacing()
+    assert await shared.get("new", lambda: lane.run(str, 2)) == "2"

@@ -3,11 +3,20 @@ import re
 import pytest
 
 from tests.games.toy import Toy
-from tests.web.hosting import BLACK_WINS, CRASH, Host, describe, eventually, record, text_of
+from tests.web.hosting import (
+    BLACK_WINS,
+    CRASH,
+    PATIENCE,
+    Host,
+    describe,
+    eventually,
+    record,
+    text_of,
+)
 from touchline.games import GAMES, new_game
 from touchline.league.reports.report import report_of
 from touchline.store.record import STDERR_MARK, Record
-from touchline.web import Site
+from touchline.web import Site, league_pages
 from touchline.web.rating_history import RatingHistory
 
 
@@ -45,7 +54,8 @@ def test_the_cross_table_reads_from_the_row(league):
     assert "Black won 2, White won 3, and 0 were drawn" in text
 
 
-def test_a_bot_has_its_rating_its_games_and_its_forfeits(league):
+def test_a_bot_has_its_rating_its_games_and_its_forfeits(league, monkeypatch):
+    monkeypatch.setattr(league_pages, "HISTORY_SECONDS", PATIENCE)
     html = league.get("/bot?name=beta").text
     games, forfeits = html.split('id="forfeits"')
     assert set(re.findall(r'href="/games/(\d+)"', games)) == set("12345")
@@ -53,6 +63,13 @@ def test_a_bot_has_its_rating_its_games_and_its_forfeits(league):
     assert "Crash 1" in text_of(forfeits)
     assert len(re.search(r'class="line" points="(.*?)"', html)[1].split()) == 5
     assert "None yet" in league.get("/bot?name=idle").text
+
+
+def test_a_bots_page_does_not_wait_long_for_its_rating_over_time(league, monkeypatch):
+    monkeypatch.setattr(league_pages, "HISTORY_SECONDS", 0)
+    html = league.get("/bot?name=beta").text
+    assert "Replay game 5" in html
+    assert "Reload" in html
 
 
 def test_a_rating_over_time_is_the_fit_of_the_games_up_to_then(store):

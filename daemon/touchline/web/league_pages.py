@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import trio
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,6 +18,8 @@ from .feeds import Sources
 from .page_context import PageContext, number
 from .rating_history import RatingHistory
 from .throttle import Lane, Shared
+
+HISTORY_SECONDS = 5  # how long a bot's page waits for its rating over time
 
 
 class LeaguePages:
@@ -84,10 +87,12 @@ class LeaguePages:
         row = next((row for row in (*report.rows, *report.removed) if row.name == name), None)
         if row is None:
             raise HTTPException(404, f"No bot called {quote(name)} is in the standings.")
-        histories = await self._history_lane.run(self._history.of, report, [row])
+        ratings = None
+        with trio.move_on_after(HISTORY_SECONDS):  # The fits go on, and are kept for next time.
+            histories = await self._history_lane.run(self._history.of, report, [row])
+            ratings = histories.get(row.entry, [])
         results = await self._results(name, False, None, pages.GAMES_OF_A_BOT)
         forfeits = await self._results(name, True, None, pages.GAMES_OF_A_BOT)
-        ratings = histories.get(row.entry, [])
         page = await self._context.lane.run(pages.bot_page, report, row, ratings, results, forfeits)
         return await self._context.show(page)
 

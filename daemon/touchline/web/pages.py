@@ -56,11 +56,11 @@ def cross_table_page(report: Report) -> Page:
 def bot_page(
     report: Report,
     row: Row,
-    ratings: Sequence[Rating],
+    ratings: Sequence[Rating] | None,
     results: Sequence[Result],
     forfeits: Sequence[Result],
 ) -> Page:
-    """`results` and `forfeits` are its newest."""
+    """`results` and `forfeits` are its newest. `ratings` is None if they are not ready."""
     standings = report.standings
     versions = [other for other in standings.all_versions if other.name == row.name]
     uncounted = report.against_removed.get(row.name, Score())
@@ -71,6 +71,7 @@ def bot_page(
         "row": row,
         "member": member and member.public(),
         "plot": rating_plot(ratings) if ratings else None,
+        "plot_is_late": ratings is None,
         "versions": versions,
         "opponents": [(other, score) for other, score in scores if score.games],
         "uncounted": uncounted,

@@ -52,7 +52,7 @@ class Site:
         self.moves = 0
         self._lane = Lane(share=0.15)
         self._reader = OverviewReader(store)
-        self._overview = Shared[Overview](rest=0.5)
+        self._overview = Shared[Overview](rest=0.5, lane=self._lane)
 
     def emit(self, event: Event) -> None:
         """Take note of an event. This does no work for any one viewer, and never blocks."""
@@ -70,7 +70,7 @@ class Site:
             self.stream.add(as_json(event, game=event.id))
 
     async def overview(self) -> Overview:
-        """The league as it stands, or stood a second ago."""
+        """The league as it stands, or stood a moment ago."""
         version = self.finished, self.events, trio.current_time() // 1
         read = partial(self._lane.run, self._reader.read, self.finished)
         return await self._overview.get(version, read, latest=self.finished)

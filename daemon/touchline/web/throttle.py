@@ -27,6 +27,11 @@ class Lane:
         self._rested_at = -math.inf
         self._unpaced = threading.Event()
 
+    @property
+    def is_resting(self) -> bool:
+        """Whether a job would have to wait, because those before it used up the share."""
+        return time.monotonic() < self._rested_at and not self._unpaced.is_set()
+
     def stop_pacing(self) -> None:
         """Once no clock is running, there is nothing to leave the core to."""
         self._unpaced.set()
@@ -48,10 +53,14 @@ class Lane:
 
 
 class Shared(Generic[T]):
-    """A value that is made once for all who ask, and at most once in `rest` seconds."""
+    """A value that is made once for all who ask, and at most once in `rest` seconds.
 
-    def __init__(self, rest: float) -> None:
+    If it is made in `lane`, it also rests while that does, so that nobody waits for a newer one.
+    """
+
+    def __init__(self, rest: float, lane: Lane | None = None) -> None:
         self._rest = rest
+        self._lane = lane
         self._lock = trio.Lock()
         self._made: tuple[object, T] | None = None
         self._rested_at = -math.inf
@@ -74,4 +83,4 @@ class Shared(Generic[T]):
             return self._made[1]
 
     def _is_resting(self) -> bool:
-        return trio.current_time() < self._rested_at
+        return trio.current_time() < self._rested_at or bool(self._lane and self._lane.is_resting)

@@ -29,7 +29,7 @@ function stepThrough(draw) {
 
   // scrollIntoView would move the page too.
   function reveal() {
-    const [list, link] = [find(".moves"), find(".moves [aria-current]")];
+    const [list, link] = [find("ol.moves"), find(".moves [aria-current]")];
     list.scrollTop = link ? link.offsetTop - (list.clientHeight - link.offsetHeight) / 2 : 0;
   }
 
