@@ -127,6 +127,7 @@ def test_a_read_only_database_is_read_but_not_run(tmp_path, monkeypatch, name):
     with pytest.raises(RefereeError, match="read-only"):
         Store.open(db)
     assert contents(db.parent) == before
+    assert not list(db.parent.glob("*-shm"))
 
 
 def test_a_copy_that_lacks_its_log_is_warned_of(tmp_path):

@@ -246,6 +246,7 @@ class Reader(Connection):
         has_lost_its_log = files.has_lost_its_log(self._file)  # Opening it makes an empty one.
         db = _connect(self._uri() if marks[0] else "")
         try:
+            self._choose_locking(db)
             version = self._version(db)
         except BaseException:
             db.close()
@@ -278,11 +279,17 @@ class Reader(Connection):
 
     def _attached(self, work: Work[T]) -> T:
         """Version 1's file is held for one query at a time, or no run could upgrade it."""
+        self._choose_locking(self._db)
         self._db.execute("ATTACH ? AS old", (self._uri(),))
         try:
             return work(self._db)
         finally:
             self._db.execute("DETACH old")
+
+    def _choose_locking(self, db: sqlite3.Connection) -> None:
+        """In exclusive mode, SQLite keeps the index of a write-ahead log in memory."""
+        mode = "EXCLUSIVE" if files.cannot_index_its_log(self._file) else "NORMAL"
+        db.execute(f"PRAGMA locking_mode = {mode}")
 
     def _uri(self) -> str:
         return f"{self._file.absolute().as_uri()}?{files.reading_mode(self._file)}"

@@ -82,11 +82,20 @@ def reading_mode(path: Path) -> str:
     """The parameters with which SQLite reads every game here, and changes none."""
     if stray_journals(path):
         return "immutable=1"  # Which looks at no journal.
+    if cannot_index_its_log(path):
+        return "mode=ro&vfs=unix-none"  # Which takes no locks, as no run can be using it.
     if _status(beside(path, "-wal")):
         return "mode=ro"  # Or closing would move the log's games into the file.
     if is_read_only(path) and _has_log(_head(path)):
         return "immutable=1"  # Or SQLite would make a log even to read.
     return "mode=rw"  # It may have to roll back a commit that a kill cut short.
+
+
+def cannot_index_its_log(path: Path) -> bool:
+    """Whether it has a write-ahead log, in a folder where SQLite cannot make the -shm file."""
+    log = beside(path, "-wal")
+    is_unindexed = _status(log) and not _status(beside(path, "-shm"))
+    return bool(is_unindexed) and not os.access(log.parent, os.W_OK)
 
 
 def has_lost_its_log(path: Path) -> bool:

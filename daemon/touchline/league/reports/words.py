@@ -60,11 +60,13 @@ def facts(report: Report) -> Iterator[str]:
     forfeits = (f"{bot} {why} {n}" for (bot, why), n in report.forfeits.items())
     yield f"Forfeits: {', '.join(forfeits) or 'none'}"
     if seen.calls or any(each.adjudicate for each in report.played_under):
-        yield (
-            f"Adjudication: ended {_counted(seen.reasons['adjudicated'], 'game')};"
-            f" {seen.wrong_calls} of {_counted(seen.calls, 'call')} in games that were played out"
-            " would have been wrong"
-        )
+        checked = "no call has been checked by playing its game out"
+        if seen.calls:
+            checked = (
+                f"{seen.wrong_calls} of {_counted(seen.calls, 'call')} in games that were played"
+                " out would have been wrong"
+            )
+        yield f"Adjudication: ended {_counted(seen.reasons['adjudicated'], 'game')}; {checked}"
     if not seen.duplicates:
         yield "Duplicate games: 0"
 
