@@ -25,6 +25,7 @@ def examples(page):
     ids=lambda page: page.name,
 )
 def test_examples_run(page, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     for language, code in examples(page):
         done = subprocess.run(
