@@ -20,6 +20,7 @@ from .timekeeper import timekeeper
 _RETRY_WRITE = 0.005
 _EXIT_GRACE = 0.5  # Pipes close a moment before the exit status is known.
 _STAMP_ERROR = 0.005
+_INSTANT = 0.0005
 _PROMPT = 0.002  # What is read this soon after the last look needs no stamp.
 _READS_A_LOOK = 1000  # TLS gives only one record a read.
 _QUOTED = 200
@@ -49,7 +50,7 @@ class Link:
         self._to_pause = None if ponder else process
         self._time = timekeeper()
         self._arrivals = Arrivals(channel)
-        self._was_deaf = False
+        self._was_deaf = self._is_instant = False
         if process:
             process.on_death = self._hear_death
 
@@ -83,7 +84,8 @@ class Link:
         The bot may refuse the last `optional` calls. `starvation` may grant it more time.
         """
         conversation, time, channel = self.conversation, self._time, self.channel
-        self._read()
+        if channel.is_readable():
+            self._read()
         if conversation.replies:
             raise self.fault("protocol", "replied unasked", reply=show(conversation.replies[0]))
         requests, count = conversation.ask(calls, optional), len(calls)
@@ -107,7 +109,7 @@ class Link:
                 try:
                     if unsent:
                         unsent = await self._write_later(unsent)
-                    else:
+                    elif not (self._is_instant and time.may_block(now) and channel.is_readable(1)):
                         await wait_readable(channel.source)
                 except trio.ClosedResourceError:
                     pass  # Woken by the timekeeper, or by a death.
@@ -123,6 +125,7 @@ class Link:
         finally:
             time.unwatch(channel)
         elapsed = self.arrived - self.sent
+        self._is_instant = elapsed < _INSTANT
         in_time = starvation.settle(elapsed) if starvation else elapsed <= allowed
         # A reply that is there at the first look counts, unless a stamp shows that it came late.
         is_overdue = not in_time and elapsed > allowed + _STAMP_ERROR

@@ -23,6 +23,7 @@ from touchline.processes.stopwatch import Stopwatch
 
 BEAT = 0.010
 _JITTER = 0.005  # A beat this late is only the timer's grain.
+_SLICE = 0.001
 _BEATS_IN_DOUBT = 3  # What arrives in a stall may be read two passes of the event loop later.
 
 _current: trio.lowlevel.RunVar["Timekeeper"] = trio.lowlevel.RunVar("timekeeper")
@@ -46,6 +47,7 @@ class Timekeeper:
         self._deadlines: dict[Sleeper, float] = {}
         self._beats: deque[float] = deque([-inf], maxlen=_BEATS_IN_DOUBT)
         self._stalls_at = inf
+        self._slice_ends = -inf
         self._missed = 0.0
         # The latest stall: whether it goes on, its ends by `now`, and `frozen` at its start.
         self._is_stalled = False
@@ -78,6 +80,16 @@ class Timekeeper:
 
     def unwatch(self, sleeper: Sleeper) -> None:
         self._deadlines.pop(sleeper, None)
+
+    def may_block(self, now: float) -> bool:
+        """Whether the one who is being watched may wait for an instant without the event loop.
+
+        That halves the cost of an instant move. Other tasks still get a turn after every slice.
+        """
+        if now < self._slice_ends and len(self._deadlines) == 1:
+            return True
+        self._slice_ends = now + _SLICE
+        return False
 
     async def _beat(self) -> None:
         while True:

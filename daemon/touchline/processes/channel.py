@@ -6,6 +6,7 @@ waiting or yielding, at what has arrived by now.
 
 import fcntl
 import os
+import select
 import socket
 import ssl
 import sys
@@ -27,6 +28,12 @@ class Channel(ABC):
         self.source = source
         self.sink = sink
         self.closed = False
+        self._poller = select.poll()
+        self._poller.register(source, select.POLLIN)
+
+    def is_readable(self, milliseconds: int = 0) -> bool:
+        """Whether `read` may have something. It blocks the whole thread for as long as it waits."""
+        return self.closed or bool(self._poller.poll(milliseconds))
 
     @abstractmethod
     def read(self) -> bytes | None:
