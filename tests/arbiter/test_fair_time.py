@@ -127,6 +127,12 @@ async def test_a_bot_gets_back_the_time_that_it_waited_for_a_core(ponder):
     assert notes.refunded_seconds + frozen > 0
 
 
+async def test_set_up_is_not_failed_for_waiting_for_a_core():
+    ann = puppet("ann", f"start core {CORE}", "boardsize burn 0.3")
+    with hog():
+        assert (await play(ann, game=ONE_MOVE, startup=0.45)).reason == "limit"
+
+
 @pytest.mark.parametrize("trick", ["genmove burn 30", "genmove sleep 30"])
 async def test_a_starved_bot_that_is_too_slow_anyway_still_loses(trick):
     with hog():

@@ -8,13 +8,14 @@ import trio
 from touchline.errors import BotFault, UserError
 from touchline.games import DEFAULT_GAME, Game, Outcome
 from touchline.store.record import OptionValue
-from touchline_protocol.messages import Call, shorten
+from touchline_protocol.messages import Call, Reply, shorten
 
 from .clock import Clock
 from .conversation import Stage, as_text
 from .entrant import Entrant
 from .link import Link
 from .options import Option, check_values, read_options, setting
+from .starvation import Starvation
 
 _FAREWELL_SECONDS = 1.0
 # Rules that a bot can hear through one of Go's commands, when it does not list `game`.
@@ -40,10 +41,11 @@ class Player:
         self._version = ""
         self._values: dict[str, OptionValue] = {}
         self._seen = 0
+        self._starvation = Starvation(link.process) if link.process else None
 
     async def greet(self, allowance: float) -> None:
         """The handshake. Raises BotFault."""
-        (listed,) = await self.link.exchange([("list_commands",)], allowance)
+        (listed,) = await self._prepare([("list_commands",)], allowance)
         self.commands = frozenset(as_text(listed).lower().split())
         self.all_phases = "all_phases" in self.commands
         self.gives_move_info = "move_info" in self.commands
@@ -51,7 +53,7 @@ class Player:
             cause = "must list genmove, and play or position"
             raise self.link.fault("protocol", cause, ("list_commands",), as_text(listed))
         calls = self._listed([("protocol_version",), ("name",), ("version",), ("options",)])
-        replies = await self.link.exchange(calls, allowance, optional=len(calls))
+        replies = await self._prepare(calls, allowance, optional=len(calls))
         answers = {call[0]: reply for call, reply in zip(calls, replies, strict=True)}
         if "version" in answers and answers["version"].ok:
             self._version = shorten(as_text(answers["version"]), 100)
@@ -110,7 +112,7 @@ class Player:
         settings = self.bot.time.as_time_settings(exact="clock" in self.commands)
         calls += [("set_random_seed", seed), ("time_settings", *settings)]
         conversation = self.link.conversation
-        replies = await self.link.exchange(self._listed(calls), allowance)
+        replies = await self._prepare(self._listed(calls), allowance)
         if replies and conversation.stage is Stage.AFTER_GAME:
             conversation.stage = Stage.PLAYING
         self.game, self._seen, self._values = game, 0, values
@@ -157,6 +159,12 @@ class Player:
                     await process.ended.wait()
         finally:
             self.link.close()
+
+    async def _prepare(self, calls: list[Call], allowance: float, optional: int = 0) -> list[Reply]:
+        """An exchange off the clock. Here too a bot is not blamed for a busy machine."""
+        return await self.link.exchange(
+            calls, allowance, optional=optional, starvation=self._starvation
+        )
 
     async def _mention(self, call: Call) -> None:
         with suppress(BotFault):

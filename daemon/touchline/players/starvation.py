@@ -20,7 +20,8 @@ class Starvation:
     first look of the next is put off until a beat has passed.
     """
 
-    def __init__(self, process: Process, clock: Clock) -> None:
+    def __init__(self, process: Process, clock: Clock | None = None) -> None:
+        """Without a clock, as for start-up and set-up, each exchange stands alone."""
         self.starved = 0.0
         self.refunded = 0.0
         self._process = process
@@ -82,7 +83,7 @@ class Starvation:
     def _credit(self, snapshot: Snapshot, used: Times) -> float | None:
         """What it is owed; None if it has computed for longer than it was allowed in any case."""
         unseen = orphans_cpu(self._process.pid, snapshot.pids)
-        within_move_limit = self._clock.turn_left - self._clock.allowance
+        within_move_limit = self._clock.turn_left - self._clock.allowance if self._clock else 0.0
         saved = min(within_move_limit, max(0.0, self.starved - self.refunded))
         if used.ran + unseen > self._allowed + saved:
             return None
