@@ -14,8 +14,9 @@ from tests.support import PATIENCE
 from touchline.games import Edaraz, new_game
 from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
+from touchline.server.records import show_record
 from touchline.server.views import Views
-from touchline.store.record import Record
+from touchline.store.record import MoveInfo, Record
 from touchline_protocol.limits import REQUEST_BYTES
 
 
@@ -106,6 +107,19 @@ async def test_the_longest_game_is_taken_back_and_can_grow_no_longer(daemon, por
         assert await packed.call("at", "main", "load", record) == (None, None)
         assert await packed.call("record") == (None, record)
     assert daemon.long_records.value == 2
+
+
+async def test_a_record_of_very_many_items_is_refused_unread(client):
+    reply = await client.ask('load {"game":"belt","info":[' + "{}," * 600_000 + "unread")
+    assert reply == "? too large: a record is limited to 1,048,576 items"
+
+
+@pytest.mark.parametrize(("depth", "is_kept"), [(300, True), (600, False)])
+async def test_a_record_is_taken_back_whatever_its_bots_said(client, depth, is_kept):
+    moves, info = ["black off>off", "white off>off"] * 500, MoveInfo(pv=("1,1",) * depth)
+    shown = show_record(Record(game="belt", moves=moves, info=[info] * 1000), trusted=True)
+    assert ("info" in shown) == is_kept
+    await client.do(f"load {json.dumps(shown)}")
 
 
 async def test_few_long_records_are_read_at_once(daemon, port):

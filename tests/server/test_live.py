@@ -1,5 +1,6 @@
 """Games with running clocks, between any mix of clients and bots."""
 
+import json
 from unittest.mock import ANY
 
 import pytest
@@ -86,7 +87,7 @@ async def test_a_bot_keeps_its_seat_through_the_pie(client, puppet):
 async def test_one_bot_can_take_both_seats_and_then_holds_nothing(daemon, client):
     await client.do("game edaraz size=3 limit=6", "play b c3", "seat b random", "seat w random")
     await client.do("watch", "start move-time=60")
-    assert (await client.event())["moves"] == ["black c3"]
+    assert (await client.event())["turn"] == 1
     assert (await client.event("end"))["reason"] == "limit"
     record = await client.json("record")
     assert (record["black"], record["white"], record["opening"]) == ("random", "random-2", 1)
@@ -164,6 +165,19 @@ async def test_live_games_are_under_the_daemons_limits(daemon, client, puppet):
     await until(lambda: not usage(daemon))
 
 
+@pytest.mark.parametrize("daemon", [Daemon(Limits(moves=2000))])
+async def test_filling_the_daemon_makes_nobody_else_lose_on_time(daemon, client, other):
+    await client.do("watch", "start time=600")
+    moves = ["black off>off", "white off>off"] * 999
+    await other.do("load " + json.dumps({"game": "belt", "moves": moves}))
+    assert (await other.ask("play b off>off")).startswith("? too large")
+    await client.do("play b e5", "play w a1")
+    assert (await client.ask("play b e6")).startswith("? too large")
+    end = await client.event("end")
+    assert (end["result"], "2,000 stored moves" in end["detail"]) == ("Void", True)
+    assert daemon.moves.used == 2000
+
+
 async def test_a_client_that_leaves_ends_its_game_and_its_bot(daemon, client, puppet):
     heard = puppet("hang")
     await client.do("seat b puppet", "start")
@@ -183,9 +197,10 @@ async def test_a_remote_bot_sits_at_one_table_at_a_time(tmp_path, nursery):
         replies = [(await client.reply())[:12] for _ in range(4)]
         assert replies == ["=", "? not allowe", "=", "? bot failed"]
         await client.event("move")
-        await client.do("play w resign")
-        await until(lambda: daemon.lobby.is_free("ann"))
-        await client.do("at t start")
+        await client.send("at t watch\nplay w resign\nat t start\n")  # A rematch, at once.
+        assert [await client.reply() for _ in range(3)] == ["="] * 3
+        assert (await client.event("move"))["who"] == "white"
+        assert (await client.event("move"))["table"] == "t"
 
 
 async def test_only_a_watcher_of_a_live_game_is_never_idle(mock_clock, client, other):

@@ -107,6 +107,13 @@ async def test_joining_counts_as_a_table(client):
     await client.do("table_close t", f"table_join u {key}")
 
 
+async def test_a_connection_joins_one_table_only_so_often(client):
+    key = (await client.json("table_share"))["watch"]
+    await client.do(*(f"table_join t{number} {key}" for number in range(16)))
+    assert (await client.ask(f"table_join u {key}")).startswith("? too large")
+    await client.do("table_close t0", f"table_join u {key}")
+
+
 async def test_every_change_is_an_event_under_the_watchers_own_name(client, port):
     async with await Peer.connect(port) as packed:
         await packed.call("table_join", "mine", (await client.json("table_share"))["watch"])
@@ -163,7 +170,7 @@ async def test_a_late_watcher_of_a_match_hears_its_game_from_the_start(client, p
 )
 async def test_a_watcher_that_never_reads_is_dropped(daemon, client, other, cause, capsys):
     other.stream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 16)
-    for number in range(20):  # Each hears every event.
+    for number in range(16):  # Each hears every event.
         await join(client, other, "watch", name := f"{number:064}")
         await other.do(f"at {name} watch")
     while daemon.connections.used == 2:

@@ -1,6 +1,6 @@
 """What all of a daemon's connections share."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Self
 
@@ -8,7 +8,7 @@ import trio
 
 from touchline.arbiter.events import Emit
 from touchline.arbiter.spec import Terms
-from touchline.games import DEFAULT_GAME
+from touchline.games import DEFAULT_GAME, Game
 from touchline.games.errors import quote, suggest
 from touchline.league.roster import Roster
 from touchline.nurseries import background
@@ -47,8 +47,8 @@ class Daemon:
         self.terms = terms or Terms(DEFAULT_GAME)
         self.tokens = tokens
         self.lobby = Lobby(self.terms.startup)
-        self.booked: set[str] = set()
-        """The remote bots that are seated in live games."""
+        self.booked: dict[str, Game] = {}
+        """The remote bots that are seated in live games, each with its game."""
         self.archive = Archive()
         self.emit: Emit | None = None
         """Tells the page of the games of background matches."""
@@ -71,8 +71,11 @@ class Daemon:
         return sorted({*sample_bots(), *self.roster})
 
     def check_available(self, bot: Entrant) -> None:
-        """A table does not wait for a remote bot, as a match does."""
-        if bot.remote and (bot.name in self.booked or not self.lobby.is_free(bot.name)):
+        """A table waits for a remote bot only while that is being told its last game's result."""
+        if not bot.remote:
+            return
+        game, lobby = self.booked.get(bot.name), self.lobby
+        if not ((game.outcome and lobby.is_present(bot.name)) if game else lobby.is_free(bot.name)):
             raise Failure("bot failed", f"{bot.name} is not logged in, or is in another game")
 
     def find_bot(self, name: str) -> Entrant:
@@ -83,3 +86,9 @@ class Daemon:
             return Entrant(name, sample=name)
         hint = suggest(name, self.bot_names())
         raise Failure("not found", f"the roster has no bot {quote(name)}; {hint}")
+
+
+def check_sides(bots: Sequence[Entrant]) -> None:
+    """Raise Failure unless these bots can meet."""
+    if len(bots) == 2 and bots[0].remote and bots[0].name == bots[1].name:
+        raise Failure("not allowed", "a remote bot plays one side at a time")

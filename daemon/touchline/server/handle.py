@@ -22,7 +22,7 @@ class Handle:
         self, daemon: Daemon, name: str, table: Table, role: Role | Literal["owner"]
     ) -> None:
         if role != "owner":
-            daemon.tables.take()  # Or one client could join a table without bound.
+            daemon.tables.take()
             daemon.shared.keep(table)
         table.holders += 1
         self.name = name

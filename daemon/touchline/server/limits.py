@@ -34,7 +34,10 @@ class Quota:
 
     def check(self, amount: int = 1) -> None:
         if not self.has_room(amount):
-            raise Failure("too large", f"the daemon is limited to {self.limit:,} {self.what}")
+            raise self.refusal()
+
+    def refusal(self) -> Failure:
+        return Failure("too large", f"the daemon is limited to {self.limit:,} {self.what}")
 
     def take(self, amount: int = 1) -> None:
         self.check(amount)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from secrets import randbits
-from typing import TYPE_CHECKING
 
 import trio
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from touchline.arbiter.events import Ended, Event, Moved, as_json
 from touchline.arbiter.participants import ClientParticipant, Participant
 from touchline.arbiter.referee import Referee
 from touchline.errors import TouchlineError
-from touchline.games import Outcome, new_game
+from touchline.games import new_game
 from touchline.league.config.values import BadSetting, Settings, seconds
 from touchline.log import logger
 from touchline.players.clock import TimeControl
@@ -22,14 +21,15 @@ from touchline.players.pool import Pool
 from touchline.store.record import STDERR_MARK, Record
 from touchline_protocol.messages import Failure
 
+from .daemon import Daemon, check_sides
 from .limits import Quota
-
-if TYPE_CHECKING:
-    from .daemon import Daemon
-    from .table import Table
+from .table import ABORTED, Table
 
 SEATS = ("first", "second")
-ABORTED = Outcome("Void", "aborted")
+
+# A game sets room aside for its moves, so that it can finish if others then fill the daemon.
+_MOST_RESERVED = 1000
+_RESERVED_SHARE = 1000  # It takes at most one part in so many of the room that is left.
 
 
 class LiveGame:
@@ -41,8 +41,8 @@ class LiveGame:
 
     def __init__(
         self,
-        table: "Table",
-        daemon: "Daemon",
+        table: Table,
+        daemon: Daemon,
         processes: Quota,
         options: Mapping[str, str],
         times_ms: Sequence[float] = (),
@@ -55,7 +55,10 @@ class LiveGame:
         self._remote = {bot.name for bot in bots.values() if bot.remote}
         self._local = len(bots) - len(self._remote)
         processes.take(self._local)
-        daemon.booked |= self._remote
+        daemon.booked |= dict.fromkeys(self._remote, table.game)
+        room = max(0, daemon.moves.limit - daemon.moves.used)
+        self._reserved = min(_MOST_RESERVED, room // _RESERVED_SHARE)
+        daemon.moves.take(self._reserved)
 
         self._table, self._daemon, self._processes = table, daemon, processes
         self._times_ms = list(times_ms)
@@ -83,8 +86,15 @@ class LiveGame:
         return any(player and not player.all_phases for player in players)
 
     def play(self, move: str, who: str) -> None:
-        if isinstance(bot := self.referee.participant(who), BotParticipant):
-            raise Failure("not allowed", f"{bot.name} moves for {who}")
+        mover = self.referee.participant(who)
+        if isinstance(mover, BotParticipant):
+            raise Failure("not allowed", f"{mover.name} moves for {who}")
+        if refusal := self._lack_of_room():
+            if mover.clock.control.timed and self.referee.game.is_legal(move, who):
+                # Or it would lose on time through no fault of its own.
+                self._trouble = str(refusal)
+                self.referee.end(ABORTED)
+            raise refusal
         self.referee.push(move, who)
 
     def record(self) -> Record:
@@ -116,7 +126,10 @@ class LiveGame:
             logger().exception("the referee failed; only this game is lost")
             self._trouble = "the referee failed"
         finally:
-            self._daemon.booked -= self._remote
+            booked = self._daemon.booked
+            for name in self._remote:
+                if booked.get(name) is self.referee.game:
+                    del booked[name]
             if not self.referee.game.outcome:
                 self.referee.end(ABORTED)
             try:
@@ -127,22 +140,29 @@ class LiveGame:
     def _emit(self, event: Event) -> None:
         if isinstance(event, Moved):
             self._count_move()
+        elif isinstance(event, Ended):
+            self._daemon.moves.give(self._reserved)
         if not self._table.watchers:
             return
         news = as_json(event)
+        news.pop("moves", None)  # They can take megabytes, and a table has `history`.
         if isinstance(event, Ended) and (detail := self._public_detail()):
             news["detail"] = detail
         self._table.tell(news)
 
     def _count_move(self) -> None:
         """A client's move is refused if there is no room. A bot's has been made, so it ends."""
-        moves = self._daemon.moves
-        try:
-            moves.check()
-        except Failure as failure:
-            self._trouble = str(failure)
+        if refusal := self._lack_of_room():
+            self._trouble = str(refusal)
             self._scope.cancel()
-        moves.used += 1
+        if self._reserved and not self._daemon.moves.has_room():
+            self._reserved -= 1
+        else:
+            self._daemon.moves.used += 1
+
+    def _lack_of_room(self) -> Failure | None:
+        moves = self._daemon.moves
+        return None if self._reserved or moves.has_room() else moves.refusal()
 
     def _public_detail(self) -> str:
         """What a result does not say by itself. That a client ran out of time, it does."""
@@ -163,7 +183,7 @@ def _read_clock(options: Mapping[str, str], margin: float) -> tuple[TimeControl,
         raise Failure("unacceptable option", str(error)) from None
 
 
-def _seated_bots(table: "Table", daemon: "Daemon", time: TimeControl) -> dict[str, Entrant]:
+def _seated_bots(table: Table, daemon: Daemon, time: TimeControl) -> dict[str, Entrant]:
     """By seat. A bot keeps its own clock unless the game has one."""
     bots = {seat: daemon.find_bot(name) for seat in SEATS if (name := table.bot_at(seat))}
     check_sides(list(bots.values()))
@@ -171,9 +191,3 @@ def _seated_bots(table: "Table", daemon: "Daemon", time: TimeControl) -> dict[st
         daemon.check_available(bot)
     timed = (replace(bot, time=time) if time.timed else bot for bot in bots.values())
     return dict(zip(bots, distinct(timed), strict=True))
-
-
-def check_sides(bots: Sequence[Entrant]) -> None:
-    """Raise Failure unless these bots can meet."""
-    if len(bots) == 2 and bots[0].remote and bots[0].name == bots[1].name:
-        raise Failure("not allowed", "a remote bot plays one side at a time")

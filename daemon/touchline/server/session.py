@@ -1,6 +1,10 @@
-"""One client's tables, seats and matches, which end when it leaves."""
+"""One client's tables, seats and matches, which end when it leaves.
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+The game loop is imported where it is first needed, so that `serve` starts sooner.
+"""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from secrets import randbits
 from types import CoroutineType
@@ -9,9 +13,7 @@ from typing import TYPE_CHECKING, Any
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.bot import BotParticipant
 from touchline.arbiter.events import Decision
-from touchline.arbiter.referee import Referee
 from touchline.errors import TouchlineError
 from touchline.games import (
     BadOption,
@@ -33,12 +35,13 @@ from touchline_protocol.messages import Event, Failure, Phrase
 from .daemon import Daemon
 from .handle import Handle
 from .limits import Quota
-from .live import LiveGame
+from .sharing import Role
 from .table import Table
 
 if TYPE_CHECKING:
     from .match import Match
 
+_MOST_NAMES = 16
 _PHRASES: dict[type[GameError], Phrase] = {
     IllegalMove: "illegal move",
     BadOption: "unacceptable option",
@@ -82,6 +85,7 @@ class Session:
         self.login: tuple[Entrant, Callable[[], bool]] | None = None
         """Once a bot has logged in: the bot, and whether it is still welcome."""
         self._kept_bots: set[str] = set()
+        self._joined: Counter[Table] = Counter()
 
     @property
     def table(self) -> Table:
@@ -99,7 +103,17 @@ class Session:
         handle = self.handles[name] = Handle(self.daemon, name, table, "owner")
         return handle
 
+    def join_table(self, name: str, table: Table, role: Role) -> None:
+        if self._joined[table] >= _MOST_NAMES:  # Each name may be sent every event.
+            raise Failure("too large", f"a connection can join one table {_MOST_NAMES} times")
+        self.handles[name] = Handle(self.daemon, name, table, role)
+        self._joined[table] += 1
+
     def close_table(self, handle: Handle) -> None:
+        if handle.role != "owner":
+            self._joined[handle.table] -= 1
+            if not self._joined[handle.table]:
+                del self._joined[handle.table]
         del self.handles[handle.name]
         self.watched.discard(handle)
         handle.close()
@@ -111,10 +125,15 @@ class Session:
     def watches_a_live_game(self) -> bool:
         return any(each.is_live for each in self.watched)
 
+    def start(self, options: Mapping[str, str], times_ms: Sequence[float] = ()) -> None:
+        """Make the table's game live. See `LiveGame`."""
+        from .live import LiveGame
+
+        LiveGame(self.handle.between_games(), self.daemon, self.processes, options, times_ms)
+
     async def start_live(self, time: str | None, times_ms: Sequence[float]) -> None:
         """As `start`, for a game that is taken up again: its moves so far took these times."""
-        options = {"time": time} if time else {}
-        LiveGame(self.handle.between_games(), self.daemon, self.processes, options, times_ms)
+        self.start({"time": time} if time else {}, times_ms)
 
     def has_plain_bot(self) -> bool:
         return bool(self.table.live and self.table.live.has_plain_bot)
@@ -153,6 +172,9 @@ class Session:
 
     async def ask(self, bot: Entrant, game: Game, clock: Clock) -> Decision:
         """Have a bot make one move. Its process counts against the limit while it is kept."""
+        from touchline.arbiter.bot import BotParticipant
+        from touchline.arbiter.referee import Referee
+
         self.daemon.check_available(bot)
         if not bot.remote and bot.name not in self._kept_bots:
             self.processes.take()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from touchline.arbiter.events import Decision, Ended, Moved, Status, as_json
 from touchline.games import DEFAULT_GAME, Game, Move, Outcome, new_game, opponent
@@ -10,7 +11,11 @@ from touchline_protocol.limits import MOVES_IN_A_GAME
 from touchline_protocol.messages import Event, Failure
 
 from .limits import Quota
-from .live import ABORTED, LiveGame
+
+if TYPE_CHECKING:
+    from .live import LiveGame
+
+ABORTED = Outcome("Void", "aborted")
 
 
 class Table:
@@ -77,16 +82,16 @@ class Table:
         self._moves.check()
 
     def play(self, move: str, who: str) -> None:
+        if self.live and self.is_live:
+            self.live.play(move, who)
+            return
         moves = self._moves
         if moves.used >= moves.limit or len(self.game.history) >= MOVES_IN_A_GAME:
             self.check_room()
-        if self.live and self.is_live:
-            self.live.play(move, who)
-        elif self._is_awaiting_bot:
+        if self._is_awaiting_bot:
             raise Failure("not allowed", "a bot is thinking at this table")
-        else:
-            self.game.play(move, who)
-            self.note_move()
+        self.game.play(move, who)
+        self.note_move()
 
     @contextmanager
     def awaiting_bot(self) -> Iterator[None]:

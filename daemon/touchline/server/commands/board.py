@@ -11,8 +11,8 @@ from touchline.store.record import Record
 from touchline_protocol.commands import CommandTable, number
 from touchline_protocol.messages import Failure
 
+from ..records import read_record
 from ..session import Session
-from ..table import check_length
 
 _SLICE_SECONDS = 0.001
 
@@ -105,11 +105,7 @@ def undo(session: Session) -> None:
 async def load(session: Session, text: str) -> None:
     """Replay a record, with its result."""
     table, moves = session.handle.between_games(), session.daemon.moves
-    try:
-        record = Record.from_json(text)
-    except ValueError as error:
-        raise Failure("syntax error", str(error)) from None
-    check_length(len(record.moves))
+    record = read_record(text)
     moves.take(reserved := max(0, len(record.moves) - len(table.game.history)))
     try:
         game = await _replay(record)

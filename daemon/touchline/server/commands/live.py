@@ -3,7 +3,6 @@
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure
 
-from ..live import LiveGame
 from ..session import Session
 from .arguments import read_options
 
@@ -16,9 +15,7 @@ def start(session: Session, *options: str) -> None:
 
     The keys are time, move-time and margin.
     """
-    table = session.handle.between_games()
-    given = read_options(options, ("time", "move-time", "margin"))
-    LiveGame(table, session.daemon, session.processes, given)
+    session.start(read_options(options, ("time", "move-time", "margin")))
 
 
 @commands.add("clocks")

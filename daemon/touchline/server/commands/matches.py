@@ -13,8 +13,9 @@ from touchline.players.entrant import distinct
 from touchline_protocol.commands import CommandTable, number, whole_number
 from touchline_protocol.messages import Failure
 
+from ..daemon import check_sides
 from ..limits import Quota
-from ..live import check_sides
+from ..records import show_record
 from ..session import Session
 from .arguments import read_options
 
@@ -101,7 +102,7 @@ async def match_record(session: Session, id: str, n: str) -> dict[str, Any]:
     """The record of a match's Nth game."""
     if not (record := await _find(session, id).record(whole_number(n))):
         raise Failure("not found", f"match {id} has not finished a game {n}")
-    return (record if session.trusted else record.public()).to_dict()
+    return show_record(record, trusted=session.trusted)
 
 
 def _find(session: Session, id: str) -> "Match":

@@ -9,6 +9,7 @@ from touchline.store.record import FORMAT
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Failure, Lines
 
+from ..records import show_record
 from ..session import Session
 
 commands: CommandTable[Session] = CommandTable()
@@ -62,8 +63,7 @@ def record(session: Session) -> dict[str, Any]:
     """The game as a record. That of a live game also has its players and times."""
     game = session.table.game
     if live := session.table.live:
-        kept = live.record()
-        return (kept if session.trusted else kept.public()).to_dict()
+        return show_record(live.record(), trusted=session.trusted)
     result, reason = game.outcome or (None, None)
     return {
         "format": FORMAT,

@@ -52,7 +52,7 @@ def table_join(session: Session, name: str, key: str) -> Coroutine[Any, Any, Non
     _check_free(session, name)
     if not (found := session.daemon.shared.find(key)):
         return refuse_slowly("wrong key, or the table has closed")
-    session.handles[name] = Handle(session.daemon, name, *found)
+    session.join_table(name, *found)
     return None
 
 
