@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 
 import pytest
 
@@ -16,6 +15,7 @@ from tests.arbiter.stage import command, per_move, play, play_pairings, puppet, 
 from tests.support import running, wait_for
 from touchline.errors import BotFault
 from touchline.nurseries import background
+from touchline.players import starvation
 from touchline.players.pool import open_link
 from touchline.players.timekeeper import timekeeper
 from touchline.processes.scheduling import Snapshot, Times
@@ -101,12 +101,14 @@ async def test_a_stopwatch_that_is_killed_is_replaced():
 CORE = min(os.sched_getaffinity(0)) if sys.platform == "linux" else 0
 
 
-@contextmanager
-def hog():
-    spin = f"import os\nos.sched_setaffinity(0, [{CORE}])\nprint(flush=True)\nwhile True: pass"
-    with subprocess.Popen([sys.executable, "-ISc", spin], stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
+@pytest.fixture
+def hog(monkeypatch):
+    """It also lifts the bound on what is given back, which a loaded machine could reach."""
+    monkeypatch.setattr(starvation, "_LEAST_BOUND", 60)
+    argv = puppet("hog", f"start core {CORE}", r"start print ready\n", "start burn 30").argv
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, start_new_session=True) as process:
         try:
+            process.stdout.readline()
             yield
         finally:
             process.kill()
@@ -119,24 +121,28 @@ async def one_move(*tricks, seconds, **traits):
 
 
 @pytest.mark.parametrize("ponder", [True, False])
-async def test_a_bot_gets_back_the_time_that_it_waited_for_a_core(ponder):
-    with hog():
-        record, notes, frozen = await one_move("genmove burn 0.08", seconds=0.11, ponder=ponder)
+async def test_a_bot_gets_back_the_time_that_it_waited_for_a_core(hog, ponder):
+    record, notes, frozen = await one_move("genmove burn 0.12", seconds=0.16, ponder=ponder)
     assert record.reason == "limit"
     assert notes.starved_seconds + frozen > 0.04
     assert notes.refunded_seconds + frozen > 0
 
 
-async def test_set_up_is_not_failed_for_waiting_for_a_core():
+async def test_set_up_is_not_failed_for_waiting_for_a_core(hog):
     ann = puppet("ann", f"start core {CORE}", "boardsize burn 0.3")
-    with hog():
-        assert (await play(ann, game=ONE_MOVE, startup=0.45)).reason == "limit"
+    assert (await play(ann, game=ONE_MOVE, startup=0.45)).reason == "limit"
 
 
 @pytest.mark.parametrize("trick", ["genmove burn 30", "genmove sleep 30"])
-async def test_a_starved_bot_that_is_too_slow_anyway_still_loses(trick):
-    with hog():
-        record, *_ = await one_move(trick, seconds=0.05)
+async def test_a_starved_bot_that_is_too_slow_anyway_still_loses(hog, trick):
+    record, *_ = await one_move(trick, seconds=0.05)
+    assert verdict(record) == ("W+T", "time", "bob")
+
+
+async def test_what_is_given_back_is_bounded(hog, monkeypatch):
+    monkeypatch.setattr(starvation, "_LEAST_BOUND", 0)
+    monkeypatch.setattr(starvation, "_BOUND_FACTOR", 0.01)
+    record, *_ = await one_move("genmove burn 0.28", seconds=0.3)
     assert verdict(record) == ("W+T", "time", "bob")
 
 

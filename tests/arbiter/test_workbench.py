@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.arbiter.stage import SHORT, check, lines, play, play_pairings, puppet, verdict
+from tests.support import wait_for
 from touchline.arbiter.play import play_game
 from touchline.arbiter.spec import Adjudication, GameSpec, Terms
 from touchline.errors import UserError
@@ -126,9 +127,12 @@ async def test_a_game_that_is_played_out_notes_the_call():
 
 @pytest.mark.parametrize("ponder", [True, False])
 async def test_without_ponder_a_bot_stands_still_in_its_opponents_turn(tmp_path, ponder):
-    thought = tmp_path / "thought"
-    ann = puppet("ann", "after-genmove sleep 0.5", f"after-genmove touch {thought}", ponder=ponder)
-    waiting = f"genmove wait {thought}" if ponder else "genmove sleep 1"
-    bob = puppet("bob", waiting, f"genmove touch {tmp_path}/moved")
+    go, thought, moved = (tmp_path / name for name in ("go", "thought", "moved"))
+    ann = puppet("ann", f"after-genmove wait {go}", f"after-genmove touch {thought}", ponder=ponder)
+    waiting = f"genmove wait {thought}" if ponder else "genmove sleep 0.2"
+    bob = puppet(
+        "bob", f"genmove touch {go}", waiting, f"genmove touch {moved}", "genmove sleep 0.02"
+    )
     assert (await play(ann, bob, game="edaraz size=3 limit=2")).reason == "limit"
-    assert (thought.stat().st_mtime_ns <= (tmp_path / "moved").stat().st_mtime_ns) == ponder
+    wait_for(thought.exists)
+    assert (thought.stat().st_mtime_ns <= moved.stat().st_mtime_ns) == ponder
