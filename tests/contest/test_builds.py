@@ -80,6 +80,13 @@ async def test_a_bot_sees_no_other_build_and_cannot_write_to_its_own(tmp_path, b
     assert await outcome(replace(bot, sandbox=None)) == "(2, True)"
 
 
+async def test_a_build_owns_its_copy_whoever_runs_the_referee(tmp_path, builds):
+    bot = entry(
+        tmp_path / "ann", "chmod +x . ann.py && touch -t 200001010000 ann.py && echo 1 >made"
+    )
+    assert await outcome((await builds.build(bot)).bot) == "1"
+
+
 async def test_a_build_cannot_rewrite_its_recipe(tmp_path, builds):
     bot, _ = await builds.build(entry(tmp_path / "ann", "echo 1 | tee made > bot.toml"))
     assert await outcome(bot) == "1"
@@ -124,6 +131,7 @@ def nest(folder):
         (write("big", "x" * (1 << 20)), "larger than 1 MB"),
         (lambda folder: [(folder / str(n)).touch() for n in range(100)], "more than 100 files"),
         (lambda folder: folder.joinpath(*"d" * 60).mkdir(parents=True), "nested"),
+        (lambda folder: folder.joinpath(*["d" * 200] * 4).mkdir(parents=True), "longer than"),
         (shutil.rmtree, "its folder cannot be read"),
     ],
 )

@@ -34,6 +34,9 @@ async def test_a_program_that_cannot_start_gets_the_real_cause(tmp_path, script,
         await check(Entrant("ann", argv=("./bot",), cwd=str(tmp_path)))
     from_a_worker = pickle.loads(pickle.dumps(CannotStart(*caught.value.args)))
     assert (from_a_worker.name, str(from_a_worker)) == ("ann", str(caught.value))
+    if mode == 0o755:
+        with pytest.raises(CannotStart, match=cause):
+            await check(Entrant("ann", argv=("bot",), env=(("PATH", str(tmp_path)),)))
 
 
 async def test_cpu_time_is_kept_when_a_child_is_gone_without_being_waited_for():

@@ -14,6 +14,7 @@ from .program import Program
 
 _MACHINE_ERRORS = {errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
 _OUTSIDE = "lies outside the sandbox; add its folder to sandbox_paths"
+_CRLF = "has Windows line ends (CRLF), which break its #! line; save it with LF line ends"
 
 
 class CannotStart(UserError):
@@ -37,10 +38,10 @@ def cannot_start(program: Program, error: OSError) -> TouchlineError:
     if error.errno in _MACHINE_ERRORS:
         return RefereeError(f"cannot start {program.name}: {error.strerror}")
     path = str(error.filename or program.argv[0])
-    file = Path(program.cwd or "", path)
+    file = _find(path, program)
     shown = shorten(path, 200)
     if path == program.cwd or not os.path.exists(file):  # noqa: PTH110 - never raises
-        if program.sandbox and (outside := shutil.which(path)):
+        if program.sandbox and (outside := _which(path, program)):
             return CannotStart(program.name, f"{outside} {_OUTSIDE}")
         hint = f" ({program.if_missing})" if "/" not in path and program.if_missing else ""
         return CannotStart(program.name, f"{shown}: {error.strerror}{hint}")
@@ -55,26 +56,33 @@ def cannot_start(program: Program, error: OSError) -> TouchlineError:
     )
 
 
+def refuse_crlf(program: Program) -> None:
+    """With `#!/usr/bin/env` such a script would start, and then fail in riddles."""
+    line = _first_line(_find(program.argv[0], program))
+    words = line[2:].split()
+    names_a_program = len(words) == 1 or (len(words) == 2 and words[0].endswith(b"/env"))
+    if line.startswith(b"#!") and line.endswith(b"\r\n") and names_a_program:
+        raise CannotStart(program.name, f"{shorten(program.argv[0], 200)} {_CRLF}")
+
+
+def _find(word: str, program: Program) -> Path:
+    """The file that a command's first word stands for."""
+    is_on_our_path = "/" not in word and not program.sandbox
+    return Path(program.cwd or "", (is_on_our_path and _which(word, program)) or word)
+
+
+def _which(word: str, program: Program) -> str | None:
+    return shutil.which(word, path=dict(program.env).get("PATH"))
+
+
 def _what_is_missing(file: Path, program: Program) -> str | None:
     """The system says "No such file" also of a file whose interpreter is missing."""
-    if cause := crlf_script(file):
-        return cause
     if interpreter := _first_line(file).partition(b"#!")[2].split():
         name = printable(shorten(os.fsdecode(interpreter[0]), 200))
         if not os.path.exists(interpreter[0]):  # noqa: PTH110 - never raises
             return f"names the interpreter {name} on its #! line, and there is no such file"
     if program.sandbox:
         return f"or its interpreter {_OUTSIDE}"
-    return None
-
-
-def crlf_script(file: Path) -> str | None:
-    """What is wrong with a script whose `#!` line names a program with a stray carriage return."""
-    line = _first_line(file)
-    words = line[2:].split()
-    names_a_program = len(words) == 1 or (len(words) == 2 and words[0].endswith(b"/env"))
-    if line.startswith(b"#!") and line.endswith(b"\r\n") and names_a_program:
-        return "has Windows line ends (CRLF), which break its #! line; save it with LF line ends"
     return None
 
 

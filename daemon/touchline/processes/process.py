@@ -4,7 +4,6 @@ import os
 import signal
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from time import monotonic
 
 import trio
@@ -12,7 +11,7 @@ import trio
 from .channel import PipeChannel
 from .child import Child, Streams
 from .excerpt import Excerpt
-from .failures import CannotStart, cannot_start, crlf_script, describe_exit
+from .failures import cannot_start, describe_exit, refuse_crlf
 from .program import Program
 from .stderr import Stderr
 from .usage import Usage, threads
@@ -59,11 +58,7 @@ class Process:
     @classmethod
     async def start(cls, program: Program, nursery: trio.Nursery) -> "Process":
         """Start it, with a task in `nursery` that outlives it. Raises TouchlineError."""
-        # With `#!/usr/bin/env` such a script would start, and then fail in riddles.
-        if "/" in program.argv[0] and (
-            why := crlf_script(Path(program.cwd or "", program.argv[0]))
-        ):
-            raise CannotStart(program.name, f"{program.argv[0]} {why}")
+        refuse_crlf(program)
         with ExitStack() as theirs, ExitStack() as ours:
             try:
                 stdin, requests = _pipe(theirs, ours)

@@ -115,6 +115,10 @@ class Builds:
                 return False
         if (recipe := home / "files" / RECIPE).is_file():
             shutil.copyfile(recipe, home / RECIPE)
+        if bot.sandbox:
+            from touchline.processes.sandbox.child import hand_over
+
+            hand_over(home / "files")
         return True
 
     async def _make(self, bot: Entrant, version: str, seconds: float) -> None:

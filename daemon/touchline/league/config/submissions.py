@@ -21,6 +21,7 @@ MAX_MB = 100
 MAX_FILES = 10_000
 
 _MAX_DEPTH = 50
+_MAX_PATH_BYTES = 700  # The path of its copy must fit in the system's limit.
 _MAX_RECIPE_BYTES = 1 << 16
 _DIGEST_LENGTH = 16
 _LEFT_OUT = {".git", "__pycache__", ".DS_Store"}  # They change while the bot does not.
@@ -38,7 +39,7 @@ def read_recipe(file: Path, home: Path) -> Recipe:
 
     def read(given: dict[str, Any]) -> Recipe:
         settings = Settings(given)
-        build = settings.get("build", text)
+        build = settings.get("build", lambda value: text(value).replace("\xa0", " "))
         command = settings.get("command", lambda value: _read_program(value, home))
         settings.refuse_the_rest()
         if not command:
@@ -81,6 +82,8 @@ def snapshot(folder: Path, copy: Path | None = None) -> str:
     for count, (path, mode, parent) in enumerate(_walk(root), 1):
         if count > MAX_FILES:
             raise UserError(f"it has more than {MAX_FILES:,} files")
+        if len(os.fsencode(path)) > _MAX_PATH_BYTES:
+            raise UserError(f"the path {_shown(path)} is longer than {_MAX_PATH_BYTES} bytes")
         if stat.S_ISDIR(mode):
             content = b"folder"
             if copy:

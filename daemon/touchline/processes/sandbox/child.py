@@ -159,7 +159,7 @@ class _IdMap:
 
     @classmethod
     def is_needed(cls) -> bool:
-        ranges = cls._ranges("uid_map") if os.getuid() == 0 else []
+        ranges = cls._ranges("uid_map") if sys.platform == "linux" and os.getuid() == 0 else []
         return any(first <= init.NOBODY < first + count for first, count in ranges)
 
     async def write(self) -> None:
@@ -182,6 +182,13 @@ class _IdMap:
     def _ranges(name: str) -> list[tuple[int, int]]:
         lines = map(str.split, Path("/proc/self", name).read_text().splitlines())
         return [(int(first), int(count)) for first, _, count in lines]
+
+
+def hand_over(folder: Path) -> None:
+    """Root's sandbox runs as another user, who must own a file in order to `chmod` it."""
+    if _IdMap.is_needed():
+        for path in (folder, *folder.rglob("*")):
+            os.lchown(path, init.NOBODY, init.NOBODY)
 
 
 async def require_sandbox() -> None:
