@@ -55,10 +55,16 @@ def new_turn() -> Turn:
 
 @compiled
 def climb(board: Board, best: Turn, weights: Floats, rounds: int, seed: int) -> None:
-    """Improve a turn, which may be a new one. The board is left as it was."""
+    """Improve a turn, and leave the board as it was. With no value yet, it need not be legal."""
     np.random.seed(seed)
     trial, features = np.empty(1, TURN)[0], np.empty(FEATURES)
     enemy = board.mover ^ 1
+    if best.value == -np.inf:
+        for step in range(_STEPS):
+            _make(board, best, step)
+        best.value = worth(board, weights, features)
+        for step in range(_STEPS - 1, -1, -1):
+            _unmake(board, best, step)
     for _ in range(rounds):
         for first in range(_STEPS):
             for _ in range(TRIALS[first]):

@@ -12,13 +12,15 @@ from touchline.games.belt.geometry import Point
 from ..thinking import Choice, Effort, Style
 from .board import NOWHERE, Board
 from .climb import TRIALS, Turn, climb, make_turn, new_turn
-from .position import WON, Floats, board_of
+from .position import Floats, board_of
 from .turns import write_turn
 
 WEIGHTS = Path(__file__).with_name("weights.txt")
 
+_BORROWING = 0.3  # the share of its rounds in which an answer starts from a rival's
+_DECIDED = 0.001  # a chance this near to 1
 _HORIZON = 400  # turns, as far as a chance to win looks
-_DRIFT = 0.7  # in pieces: how far a turn moves the lead between equal players
+_DRIFT = 0.5  # in pieces: how far a turn moves the lead between equal players
 
 
 class Search:
@@ -39,15 +41,18 @@ class Search:
             """Improve the plans in turn, and rank those that there was time for."""
             rounds = 0
             while not rounds or effort.spent < until:
-                plans[rounds % len(plans)].improve(weights, random)
+                plans[rounds % len(plans)].improve(weights, random, rival=random.choice(plans))
                 effort.done += sum(TRIALS)
                 rounds += 1
             return sorted(plans[:rounds], key=lambda plan: -plan.value(style.trust))
 
         own_share = 1 - style.answers if board["turns_left"] > 1 else 1
         plans = race([_Plan(board) for _ in range(style.plans)], own_share / 2)
-        plans = race(_better_half(plans), own_share)
-        if len(plans) > 1 and effort.spent < 1 and plans[0].turn["value"] < WON:
+        if _chance(plans[0].value(style.trust), board) > 1 - _DECIDED:
+            plans = plans[:1]
+        else:
+            plans = race(_better_half(plans), own_share)
+        if len(plans) > 1 and effort.spent < 1:
             for plan in plans:
                 plan.await_answer()
             plans = race(plans, (1 + own_share) / 2)
@@ -67,9 +72,16 @@ class _Plan:
         self.turn = new_turn()
         self.answer: _Plan | None = None
 
-    def improve(self, weights: Floats, random: Random) -> None:
+    def improve(self, weights: Floats, random: Random, rival: "_Plan") -> None:
         plan = self.answer or self
-        climb(plan._board, plan.turn, weights, 1, random.getrandbits(32))
+        turn = plan.turn
+        # Plans differ in few pieces, so what answers one may well answer another.
+        if rival.answer and rival is not self and random.random() < _BORROWING:
+            turn = rival.answer.turn.copy()
+            turn["value"] = -np.inf
+        climb(plan._board, turn, weights, 1, random.getrandbits(32))
+        if turn["value"] >= plan.turn["value"]:
+            plan.turn = turn
 
     def await_answer(self) -> None:
         """From now on the turn stays as it is, and `improve` works on the answer."""
