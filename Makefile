@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 BENCHMARKS ?= costs clocks scale sandbox environments
 
-.PHONY: demo test lint fuzz soak crowd tables bench publishing simulate tuning strength komi balance
+.PHONY: demo test lint fuzz soak crowd tables bench publishing simulate tuning strength komi balance openings weights
 
 demo: .venv/base
 	$(BIN)/touchline match greedy random --game edaraz --boards
@@ -35,16 +35,12 @@ bench: .venv/dev
 simulate: .venv/dev
 	$(BIN)/python tests/benchmarks/simulations.py
 
-strength: .venv/dev
-	$(BIN)/python -m tests.studies.edaraz strength
-	$(BIN)/python -m tests.studies.edaraz playouts
-	$(BIN)/python -m tests.studies.belt strength
+strength komi balance openings: .venv/dev
+	$(BIN)/python -m tests.studies.$@
 
-komi: .venv/dev
-	$(BIN)/python -m tests.studies.edaraz komi
-
-balance: .venv/dev
-	$(BIN)/python -m tests.studies.belt balance
+weights: .venv/dev
+	$(BIN)/python -m tests.studies.training.edaraz
+	$(BIN)/python -m tests.studies.training.belt
 
 .venv/base: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Touchline needs Python 3.11 or later; name one with make PYTHON=...")'

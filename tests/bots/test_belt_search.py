@@ -16,6 +16,8 @@ from touchline_bots.samples.belt.position import board_of
 from touchline_bots.samples.belt.search import Search
 from touchline_bots.samples.thinking import Effort, Style
 
+pytestmark = pytest.mark.timeout(600)  # Any of them may be the one that waits for the compiler.
+
 
 @pytest.fixture(scope="module")
 def search():

@@ -15,6 +15,8 @@ from touchline_bots.samples.edaraz.search import Search
 from touchline_bots.samples.edaraz.tree import Tree
 from touchline_bots.samples.thinking import Effort, Style
 
+pytestmark = pytest.mark.timeout(600)  # Any of them may be the one that waits for the compiler.
+
 
 @pytest.fixture(scope="module")
 def think():

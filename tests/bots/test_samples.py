@@ -10,12 +10,14 @@ import pytest
 from tests.support import touchline
 from touchline.games import GAMES
 
+pytestmark = pytest.mark.timeout(600)  # Any of them may be the one that waits for the compiler.
+
 SEARCH = "from touchline_bots.samples.search import bot; bot.run()"
 
 
 def python(code, requests=""):
     command = [sys.executable, "-c", code]
-    return subprocess.run(command, input=requests, capture_output=True, text=True, timeout=100)
+    return subprocess.run(command, input=requests, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("name", ["random", "greedy"])

@@ -9,6 +9,7 @@ from tests.studies.training import learner, selfplay
 from touchline_bots.samples.edaraz.network import new_network
 
 
+@pytest.mark.timeout(600)  # It may wait for the compiler.
 def test_the_gradient_is_that_of_the_loss(monkeypatch):
     # The other two losses hold part of the network's answer fixed, on purpose.
     monkeypatch.setattr(learner, "LEAD_WEIGHT", 0)
