@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from tests.arbiter.stage import processes_in, until
 from tests.processes.trying import needs_bubblewrap, outcome, trier
+from tests.support import PATIENCE
 from touchline.league.config import builds as builds_module
 from touchline.league.config import submissions
 from touchline.league.config.builds import BuildFailed, Builds, open_builds
@@ -85,6 +86,12 @@ async def test_a_build_owns_its_copy_whoever_runs_the_referee(tmp_path, builds):
         tmp_path / "ann", "chmod +x . ann.py && touch -t 200001010000 ann.py && echo 1 >made"
     )
     assert await outcome((await builds.build(bot)).bot) == "1"
+
+
+async def test_a_build_gives_way_to_games(tmp_path, builds):
+    build = "nice; until ! grep -q 'nice 0' /proc/self/autogroup; do sleep 0.01; done 2>/dev/null"
+    _, log = await builds.build(entry(tmp_path / "ann", build), PATIENCE)
+    assert int(log) == min(19, os.nice(0) + 10)
 
 
 async def test_a_build_cannot_rewrite_its_recipe(tmp_path, builds):

@@ -208,8 +208,10 @@ async def test_one_that_has_a_timer_end_its_pause_is_killed():
     code = f"""
 import ctypes
 libc, timer = ctypes.CDLL("librt.so.1"), ctypes.c_void_p()
-libc.timer_create(1, (ctypes.c_int * 16)(0, 0, {signal.SIGCONT:d}), ctypes.byref(timer))
-libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 10**7, 0, 10**7), None)
+for fifths in range(1, 300):  # A timer that repeats would be halted if a pause took its signal.
+    libc.timer_create(1, (ctypes.c_int * 16)(0, 0, {signal.SIGCONT:d}), ctypes.byref(timer))
+    once = (ctypes.c_long * 4)(0, 0, fifths // 5, fifths % 5 * 2 * 10**8)
+    libc.timer_settime(timer, 0, once, None)
 print()
 while True: pass
 """

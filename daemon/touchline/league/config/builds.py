@@ -13,7 +13,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -205,6 +205,7 @@ async def _run(build: Program, seconds: float) -> tuple[str | None, str]:
             process = await Process.start(build, nursery)
         except CannotStart as error:
             return error.cause, ""
+        _give_way(process.pid)
         try:
             cause = await _oversee(process, Path(build.cwd), seconds)
         finally:
@@ -213,6 +214,12 @@ async def _run(build: Program, seconds: float) -> tuple[str | None, str]:
     if cause and (gist := _gist(output)):
         cause += f": {gist}"
     return cause, output.text()
+
+
+def _give_way(pid: int) -> None:
+    """Where Linux shares the processor out by session, `nice` holds only within one."""
+    with suppress(OSError):
+        Path(f"/proc/{pid}/autogroup").write_text("10")
 
 
 def _gist(output: Excerpt) -> str:
