@@ -2,10 +2,13 @@
 
 import pytest
 
+from tests.arbiter.stage import command
 from tests.check.checking import check, check_all, failures, novice, titles
+from tests.games.toy import Toy
 from touchline.check.opponent import open_with_captures
 from touchline.check.scenarios import boards
 from touchline.games import GAMES, opponent
+from touchline.games.options import Options
 
 
 def test_a_bot_in_all_phases_meets_every_kind_of_request(tmp_path):
@@ -54,6 +57,17 @@ def test_a_bot_is_not_failed_for_what_it_does_not_claim():
         assert not failures(findings)
         assert title in titles(findings, "skip")
         assert {"edaraz: a game", "belt: a game"} & set(titles(findings, "pass"))
+
+
+def test_a_game_with_no_size_and_no_captures_is_checked(monkeypatch):
+    class Bare(Toy):
+        def set_up(self, options):
+            super().set_up(Options({}))
+
+    monkeypatch.setitem(GAMES, "toy", Bare)
+    findings = check(command("cat", "lists=game,position,genmove"), game="toy")
+    assert not failures(findings)
+    assert {"toy: a game", "toy: a long opening"} <= {*titles(findings, "pass")}
 
 
 def test_a_game_that_is_asked_for_must_be_played():

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from tests.check.checking import check, check_all, failures, novice, titles
-from touchline.check import mistakes
+from touchline.check import legal_moves, mistakes
 from touchline.games import new_game
 
 CLOCKED = "lists=game,play,genmove,time_settings"
@@ -69,7 +69,9 @@ def test_drift_is_shown_on_the_referees_board():
     assert "< genmove white" in failure.exchange
 
 
-def test_a_wrong_list_of_moves_is_shown_by_a_short_game():
+def test_a_wrong_list_of_moves_is_shown_by_a_short_game(monkeypatch):
+    monkeypatch.setattr(legal_moves, "_SEARCH_SECONDS", 60)
+    monkeypatch.setattr(legal_moves, "_SHORTEN_SECONDS", 60)
     habits = [
         f"{COMPARED} never-releases",
         f"{COMPARED} also-lists=a1",
@@ -85,7 +87,7 @@ def test_a_wrong_list_of_moves_is_shown_by_a_short_game():
     for move in moves:
         game.play(move.split()[1])
     assert "release" in game.legal_moves()
-    assert len(moves) <= 8
+    assert len(moves) <= 6
     assert release.board == game.showboard()
 
 

@@ -197,7 +197,7 @@ class _Checkup:
                     raise _Unclaimed(f"it does not claim this game. {caught.evidence}") from None
                 raise
             resigned = ", the last a resignation" if game.moves[-1].text == "resign" else ""
-            remarks.append(f"{len(game.history)} moves{resigned}")
+            remarks.append(f"{len(game.moves)} move{'s' * (len(game.moves) != 1)}{resigned}")
         return bool(remarks)
 
     def _is_excused(self, game: Game, caught: Caught) -> bool:

@@ -20,6 +20,7 @@ _GAMES = 12
 _TURNS = 100
 _SEARCH_SECONDS = 5.0
 _SHORTEN_SECONDS = 10.0
+_MOST_SHORTENED = 6
 _MOST_NAMED = 8
 
 
@@ -54,13 +55,13 @@ class Comparison:
                 found.append(difference)
             if trio.current_time() > deadline:
                 break
-        if not found:
-            return None
-        return await self._shorten(min(found, key=lambda difference: len(difference.game.moves)))
-
-    async def _shorten(self, best: Difference) -> Difference:
-        """Leave moves out for as long as a difference remains."""
         deadline = trio.current_time() + _SHORTEN_SECONDS
+        promising = sorted(found, key=_length)[:_MOST_SHORTENED]
+        shortened = [await self._shorten(difference, deadline) for difference in promising]
+        return min(shortened, key=_length, default=None)
+
+    async def _shorten(self, best: Difference, deadline: float) -> Difference:
+        """Leave moves out for as long as a difference remains."""
         candidates = _with_fewer(best.game.moves)
         while trio.current_time() < deadline and (moves := next(candidates, None)) is not None:
             if shorter := await self._follow(_replaying(moves)):
@@ -96,6 +97,10 @@ class Comparison:
         is_any_choice_enough = theirs and not game.lists_all_moves
         missing = [] if is_any_choice_enough else [move for move in ours if move not in theirs]
         return Difference(game, missing, illegal) if missing or illegal else None
+
+
+def _length(difference: Difference) -> int:
+    return len(difference.game.moves)
 
 
 def _with_fewer(moves: Sequence[Move]) -> Iterator[list[Move]]:
