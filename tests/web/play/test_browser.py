@@ -156,12 +156,14 @@ def test_belt_by_mouse_with_previews_clicks_and_a_drag(page, daemon):
 
 
 def test_belt_keeps_its_buttons_still_and_turns_a_belted_piece_over(page, daemon):
+    page.set_viewport_size({"width": 320, "height": 740})  # prompts take one to three lines
     host, friend = Table.for_two(daemon, game="belt", size=7)
     alternate(host, friend, "1.4,4.8;1.4,3.2 0.6,4")
     sit(page, host)
+    back = middle(button(page, "Take back"))
     page.mouse.click(*spot(page, 5, 5))
     expect(page.locator(".piece.black")).to_have_count(3)
-    back = middle(button(page, "Take back"))
+    assert middle(button(page, "Take back")) == back
     for _ in range(3):
         page.mouse.click(*back)
         expect(page.locator(".piece.black")).to_have_count(2)
@@ -170,6 +172,8 @@ def test_belt_keeps_its_buttons_still_and_turns_a_belted_piece_over(page, daemon
     page.keyboard.press("Enter")  # Cancel has the focus
 
     page.mouse.click(*spot(page, 0.6, 4))
+    expect(page.locator(".held")).to_be_visible()
+    assert middle(button(page, "Take back")) == back
     press(page, "Turn over")
     press(page, "End turn")
     expect(page.locator(".told li")).to_have_count(3)
@@ -187,7 +191,7 @@ def test_on_a_phone_a_swipe_scrolls_a_tap_places_and_a_piece_is_dragged(phone, d
     assert place_of(pieces) == (4, 6) and phone.evaluate("scrollY") == 0
 
     press(phone, "Take back")
-    expect(phone.locator(".prompt:visible")).to_contain_text("free spot")
+    expect(phone.locator(".prompt:visible")).to_contain_text("new piece")
     slide(phone, spot(phone, 5, 1), spot(phone, 5, 5))
     phone.wait_for_function("() => scrollY > 0")
     press(phone, "Take back")

@@ -27,7 +27,7 @@ async def hosting(**limits):
 
 async def between_friends(tickets, clock=None, moves=("c3", "a1")):
     """The host's ticket to a game in which these moves have been made."""
-    ticket = await tickets.start(Setup("edaraz", {"size": "3"}, "first", None, clock))
+    ticket = await tickets.start(Setup("edaraz size=3", "first", None, clock))
     tickets.accept(tickets.invitation(ticket.game), "")
     for move in moves:
         await ticket.game.play(ticket.game.snapshot.seat_to_move, move)
@@ -93,12 +93,12 @@ async def test_games_on_the_clock_are_capped(autojump_clock):
 
 async def test_a_move_is_taken_back_if_the_bot_cannot_be_started():
     async with hosting(processes=0) as (daemon, tickets):
-        game = (await tickets.start(Setup("edaraz", {}, "first", "random"))).game
+        game = (await tickets.start(Setup("edaraz", "first", "random"))).game
         with pytest.raises(Failure, match="bot processes"):
             await game.play("first", "c3")
         assert game.snapshot.seat_to_move == "first" and not game.snapshot.told
         with pytest.raises(Failure, match="bot processes"):
-            await tickets.start(Setup("edaraz", {}, "second", "random"))
+            await tickets.start(Setup("edaraz", "second", "random"))
         assert daemon.connections.used == 0
 
 

@@ -8,8 +8,8 @@ from tests.web.play.playing import FRIEND, Table, alternate
 
 def test_a_game_that_cannot_start_is_told_why(daemon):
     for fields, cause in [
-        ({"game": "chess"}, "no game 'chess'"),
-        ({"size": "99"}, "size must be"),
+        ({"game": "chess"}, "not found: there is no game 'chess'"),
+        ({"size": "99"}, "unacceptable option: size must be"),
         ({"colour": "red"}, "no option 'colour'"),
         ({"bot": "/bin/true"}, "/bin/true"),
         ({"seat": "third"}, "seat must be first or second"),
@@ -176,6 +176,8 @@ def test_the_lobby_leads_back_to_the_browsers_own_games(daemon):
     assert one.path not in lobby("")
     one.post("/leave")
     assert one.path not in lobby(cookie)
+    two.post("/resign")
+    assert "sleeper won" in lobby(cookie), "a game can end while its player is away"
 
 
 def test_abandoned_games_keep_nobody_out_and_can_be_taken_up_again(daemon):

@@ -86,7 +86,7 @@ class HostedGame:
 
     async def leave(self, seat: Seat) -> None:
         """Close the game with no result; but to leave a friend in mid-game is to resign."""
-        if self.snapshot.closed or self.snapshot.game.outcome:
+        if self.snapshot.is_over:
             return
         if not self.setup.bot and self.snapshot.both_have_moved:
             await self.resign(seat)
@@ -226,7 +226,7 @@ class HostedGame:
         return msgspec.convert({**fields, **known, **names, **colours}, Record)
 
     def _check_open(self) -> None:
-        if self.snapshot.closed or self.snapshot.game.outcome:
+        if self.snapshot.is_over:
             raise Failure("not allowed", "this game is closed")
         if self.snapshot.inviting:
             raise Failure("not allowed", "your friend has not joined yet")

@@ -8,7 +8,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from touchline.games import DEFAULT_GAME, GAMES, Game, new_game
+from touchline.games import DEFAULT_GAME, GAMES, BadOption, Game, UnknownGame, new_game
+from touchline_protocol import Failure
 
 from ..page_context import PageContext, form
 from ..rules import book_url
@@ -21,6 +22,7 @@ from .view import View
 
 _FRIEND = "(friend)"  # in place of a bot's name
 _SAMPLE_TURNS = 36
+_FINISHED_SHOWN = 3
 
 
 class LobbyPages:
@@ -41,14 +43,15 @@ class LobbyPages:
         async with self._connect() as session:
             bots = await session.execute("bots")
         names = sorted(GAMES, key=lambda name: (name != DEFAULT_GAME, name))
-        mine = cookie.recall(request, self._tickets)
+        mine = [View(ticket) for ticket in cookie.recall(request, self._tickets)]
+        finished = [view for view in mine if view.game.outcome][:_FINISHED_SHOWN]
         return await self._context.page(
             "play/lobby.html",
             samples=[await self._context.lane.run(_sample, name) for name in names],
             bots=bots,
             friend=_FRIEND,
             book_url=book_url,
-            unfinished=[View(ticket) for ticket in mine if not ticket.game.snapshot.closed],
+            own_games=[view for view in mine if not view.snapshot.is_over] + finished,
         )
 
     async def start(self, request: Request) -> Response:
@@ -80,14 +83,18 @@ def _read_setup(fields: dict[str, str]) -> Setup:
     if seat not in ("first", "second"):
         raise HTTPException(400, "seat must be first or second.")
     setup = Setup(
-        game=game,
-        options=fields,
+        description=" ".join([game, *(f"{key}={value}" for key, value in fields.items())]),
         host_seat="first" if seat == "first" else "second",
         bot=None if bot == _FRIEND else bot,
         clock=clock,
     )
     try:
+        new_game(setup.description)
         _ = setup.time
+    except UnknownGame as error:
+        raise Failure("not found", str(error)) from None
+    except BadOption as error:
+        raise Failure("unacceptable option", str(error)) from None
     except ValueError as error:
         raise HTTPException(400, f"clock: {error}") from None
     return setup

@@ -18,8 +18,8 @@ def other_seat(seat: Seat) -> Seat:
 class Setup(NamedTuple):
     """What the host, who starts a game, chose in the lobby."""
 
-    game: str
-    options: Mapping[str, str]
+    description: str
+    """The game and its options: `belt size=9`."""
     host_seat: Seat
     bot: str | None
     """The opponent; None for a friend, who is invited by a link."""
@@ -61,7 +61,7 @@ class Snapshot(NamedTuple):
     def at_start(cls, setup: Setup) -> Self:
         time = setup.time
         clocks = {} if time.main is None else dict.fromkeys(SEATS, time.main or time.increment)
-        return cls(new_game(setup.game, **setup.options), clocks, inviting=setup.bot is None)
+        return cls(new_game(setup.description), clocks, inviting=setup.bot is None)
 
     def who(self, seat: Seat) -> str:
         """The seat's colour; `first` or `second` until sides are chosen."""
@@ -71,6 +71,11 @@ class Snapshot(NamedTuple):
     def seat_of(self, who: str) -> Seat:
         """In a game that ends before sides are chosen, the first player is Black."""
         return "first" if who in ("first", self.game.first or "black") else "second"
+
+    @property
+    def is_over(self) -> bool:
+        """A game that has ended is closed a moment later, once it is stored."""
+        return self.closed or self.game.outcome is not None
 
     @property
     def seat_to_move(self) -> Seat | None:
