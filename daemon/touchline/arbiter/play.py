@@ -110,7 +110,7 @@ async def play_game(spec: GameSpec, pool: Pool, emit: Emit | None = None) -> Pla
         called=called.name if called else None,
         margin=_blacks_lead(game.outcome),
     )
-    warnings = {bot.name: bot.warning for bot in (first, second) if bot.warning}
+    warnings = {bot.name: f"{bot.name}: {bot.warning}" for bot in (first, second) if bot.warning}
     unstarted = next((bot.name for bot in (first, second) if bot.is_unstarted), None)
     return Played(record, usage, notes, referee.status(), warnings, unstarted)
 
