@@ -22,12 +22,13 @@ def publish(file: Path, folder: Path) -> None:
     with web_extra("league publish"):
         from touchline.web import publishing
 
-    os.nice(10)  # The league may be running, and its bots come first.
     console = Console(stderr=True)
     with (
         read_league(file) as store,
         Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
     ):
+        if store.is_running():
+            os.nice(10)  # Its bots come first.
         task = bar.add_task("Drawing replays", total=None)
         games, drawn, problems = publishing.publish(
             store, folder, lambda done, total: bar.update(task, completed=done, total=total)
