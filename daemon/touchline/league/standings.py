@@ -39,7 +39,7 @@ class Score(NamedTuple):
         return self.wins + self.draws / 2
 
     def plus(self, other: "Score") -> "Score":
-        return Score(self.wins + other.wins, self.draws + other.draws, self.losses + other.losses)
+        return Score._make(map(add, self, other))
 
     def flipped(self) -> "Score":
         """As the opponent sees it."""
@@ -116,6 +116,7 @@ class Tally:
         self._cells: Cells = {}
         self._totals: defaultdict[Entry, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
         """Wins, draws, losses and forfeits."""
+        self._last_seen: dict[str, tuple[str, Entry]] = {}  # Each bot's last version and entry.
         self._halves: dict[int, float] = {}
         self._ahead: dict[int, float] = {}  # By round: pairs that ended before an earlier one.
 
@@ -182,6 +183,8 @@ class Tally:
         return numbered(rows, groups, cells)
 
     def _played(self, name: str, version: str | None) -> Entry:
+        if (last := self._last_seen.get(name)) and last[0] == version:
+            return last[1]
         history = self.played_as[name]
         if version is None:  # It forfeited before its handshake.
             if not history:
@@ -189,7 +192,9 @@ class Tally:
             version = self._last_played(name)
         history.pop(version, None)
         history[version] = None
-        return Entry(name, "" if self.versions is None else version)
+        entry = Entry(name, "" if self.versions is None else version)
+        self._last_seen[name] = version, entry
+        return entry
 
     def _last_played(self, name: str) -> str:
         return next(reversed(self.played_as[name]), "")

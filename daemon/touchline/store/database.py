@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -60,6 +61,7 @@ class Result(NamedTuple):
 
 
 _COLUMNS = ", ".join(Result._fields)
+_REPEATS = Result._fields.index("repeats")
 _GAMES = "games JOIN finishes USING (id)"
 _LAST_SERIAL = "SELECT coalesce(max(serial), 0) FROM finishes"
 
@@ -245,8 +247,8 @@ class Store:
 
     def since(self, serial: int) -> Iterator[tuple[Result, Notes]]:
         """The games that finished after this one, in that order. It costs only what is new."""
-        for *row, notes in self._pages("serial", f"{_COLUMNS}, notes FROM {_GAMES} WHERE", serial):
-            yield _result(row), self._decode(notes, Notes)
+        for row in self._pages("serial", f"{_COLUMNS}, notes FROM {_GAMES} WHERE", serial):
+            yield _result(row), _NO_NOTES if row[-1] == "{}" else self._decode(row[-1], Notes)
 
     def latest(self, limit: int) -> list[Result]:
         """The games that finished last, the very last first."""
@@ -285,7 +287,7 @@ class Store:
         """Read a page at a time, so that a run can store a game in between."""
         query = f"SELECT {key}, {select} {key} > ?1 ORDER BY {key} LIMIT {_PAGE}"
         while rows := self._query(query, after, *values):
-            yield from (row[1:] for row in rows)
+            yield from map(itemgetter(slice(1, None)), rows)
             if len(rows) < _PAGE:
                 return
             after = rows[-1][0]
@@ -304,7 +306,8 @@ class Store:
 
 
 def _result(row: Sequence[Any]) -> Result:
-    return Result._make([*row[:-1], bool(row[-1])])
+    """From a row that begins with its columns."""
+    return Result._make((*row[:_REPEATS], bool(row[_REPEATS])))
 
 
 def _insert(db: sqlite3.Connection, record: Record, notes: Notes) -> Result:

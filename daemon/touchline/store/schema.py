@@ -7,7 +7,7 @@ be read as it is, with the added tables built in a private database beside it.
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
@@ -163,9 +163,15 @@ def _byes(db: sqlite3.Connection, members: list[Member]) -> Iterator[tuple[int, 
 
 
 def _version_of(record: str | None, bot: str) -> str | None:
-    with suppress(ValueError):  # A damaged record is reported when somebody asks for it.
-        return Record.from_json(record or "").version_of(bot)
-    return None
+    try:
+        return _parse(record or "").version_of(bot)
+    except ValueError:  # A damaged record is reported when somebody asks for it.
+        return None
+
+
+@lru_cache(1)  # Each record is asked about for Black, and then for White.
+def _parse(record: str) -> Record:
+    return Record.from_json(record)
 
 
 def _run(db: sqlite3.Connection, *statements: str) -> None:

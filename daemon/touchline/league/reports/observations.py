@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 from msgspec import Struct
@@ -38,6 +39,9 @@ class Margins(Struct, frozen=True):
         return Z95 * math.sqrt(variance / self.games)
 
 
+_NO_MARGINS, _NO_USAGE = Margins(), BotNotes()
+
+
 @dataclass
 class Observations:
     """Running totals over the games that count in the standings."""
@@ -59,11 +63,12 @@ class Observations:
         if notes.called:
             self.calls += 1
             self.wrong_calls += notes.called != result.winner
-        if (margin := _margin(result, notes)) is not None:
+        margin = _margin_in(result.result) if notes.margin is None else notes.margin
+        if margin is not None:
             for bot, lead in ((result.black, margin), (result.white, -margin)):
-                self.margins[bot] = self.margins.get(bot, Margins()).plus(lead)
+                self.margins[bot] = self.margins.get(bot, _NO_MARGINS).plus(lead)
         for bot, used in notes.bots.items():
-            self.usage[bot] = _sum(self.usage.get(bot, BotNotes()), used)
+            self.usage[bot] = _sum(self.usage.get(bot, _NO_USAGE), used)
 
     def copy(self) -> Self:
         return replace(
@@ -71,11 +76,10 @@ class Observations:
         )
 
 
-def _margin(result: Result, notes: Notes) -> float | None:
-    """Black's lead. A game without notes, as from version 1, may have it in its result."""
-    if notes.margin is not None:
-        return notes.margin
-    outcome = Outcome(result.result, result.reason)
+@lru_cache(1024)
+def _margin_in(result: str) -> float | None:
+    """Black's lead, for a game without notes, as from version 1."""
+    outcome = Outcome(result, "")
     margin = outcome.margin
     return -margin if margin and outcome.winner == "white" else margin
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from touchline.games.outcome import FORFEITS
 from touchline.stats.elo import Estimate, estimate
 from touchline.stats.sprt import Sprt, Trial
-from touchline.store.database import Store
+from touchline.store.database import Result, Store
 from touchline.store.description import Description, Member
 
 from ..formats.knockout import Bracket, Knockout
@@ -199,17 +199,20 @@ class _Totals:
             self.serial = result.serial
             if format := self.knockout or self.tuning:
                 format.hear(result)
-            # A daemon's archive has no members, and whoever plays there is in it.
-            for name in (result.black, result.white):
-                if name not in self.removed:
-                    self.tally.admit(name)
-            if self.tally.add(result):
+            if self.tally.add(result) or self._add_with_newcomers(result):
                 self.observations.add(result, notes)
             elif result.result != "Void":
                 score = black_score(result)
                 for name, own in ((result.black, score), (result.white, score.flipped())):
                     self.left_out[name] = self.left_out.get(name, Score()).plus(own)
                     self._left_out_forfeits[name] += own.losses and result.reason in FORFEITS
+
+    def _add_with_newcomers(self, result: Result) -> bool:
+        """A daemon's archive has no members, and whoever plays there is in it."""
+        for name in (result.black, result.white):
+            if name not in self.removed:
+                self.tally.admit(name)
+        return self.tally.add(result)
 
     def removed_row(self, bot: Member) -> Row:
         score = self.left_out.get(bot.name, Score())
