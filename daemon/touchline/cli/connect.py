@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from touchline.client.calling import Server
 from touchline.client.relay import BotRelay
 from touchline.errors import UserError
+from touchline.league.config.builds import open_builds
 from touchline.league.config.files import read_lines
 from touchline.players.entrant import NAME, NAME_RULE, Entrant
 from touchline_protocol.address import Address
@@ -60,5 +61,11 @@ def connect(
 ) -> None:
     """Put a bot on a server, and reconnect whenever it drops."""
     token = read_secret(token_file, "touchline token")
-    relay = BotRelay(replace(bot, name=name), token, find_server(address, tls, tls_ca))
-    raise click.exceptions.Exit(run_until_signal(relay.stay_connected))
+    server = find_server(address, tls, tls_ca)
+
+    async def work() -> None:
+        with open_builds() as builds:
+            built, _ = await builds.build(replace(bot, name=name))
+            await BotRelay(built, token, server).stay_connected()
+
+    raise click.exceptions.Exit(run_until_signal(work))

@@ -81,12 +81,14 @@ def serve(
     gc.set_threshold(*_GARBAGE_THRESHOLDS)
 
     async def work() -> None:
-        if config and league:
-            daemon = Daemon(Limits(**limits), league.bots, league.terms, Tokens(config))
-        else:
-            daemon = Daemon(Limits(**limits))
-        port = open_port(listen, tls_cert, tls_key)
+        terms, tokens = (league.terms, Tokens(config)) if league and config else (None, None)
+        daemon = Daemon(Limits(**limits), terms=terms, tokens=tokens)
         async with daemon.running(), background() as nursery:
+            if league:
+                from touchline.server.building import enter_league
+
+                await enter_league(daemon, league, [tls_cert, tls_key])
+            port = open_port(listen, tls_cert, tls_key)
             if web:
                 nursery.start_soon(_open_page(daemon, web, web_host))
             await (serve_tcp(daemon, REFEREE, *port) if port else serve_stdio(daemon))

@@ -1,8 +1,9 @@
 """What all of a daemon's connections share."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
-from typing import Self
+from contextlib import ExitStack, asynccontextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import trio
 
@@ -21,6 +22,9 @@ from .limits import Limits, Quota
 from .sharing import SharedTables
 from .tokens import Tokens
 from .views import Views
+
+if TYPE_CHECKING:
+    from touchline.league.config.builds import Builds
 
 _LONG_RECORDS_AT_ONCE = 2
 
@@ -61,11 +65,20 @@ class Daemon:
         self.processes = Quota("bot processes", limits.processes)
         self.matches = Quota("running matches", limits.matches)
         self.long_records = trio.Semaphore(_LONG_RECORDS_AT_ONCE)
+        self._cleanup = ExitStack()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
-        async with background() as self.nursery:
-            yield self
+        with self._cleanup:
+            async with background() as self.nursery:
+                yield self
+
+    @cached_property
+    def builds(self) -> "Builds":
+        """Where the bots that are folders get built. It is removed when the daemon ends."""
+        from touchline.league.config.builds import open_builds
+
+        return self._cleanup.enter_context(open_builds())
 
     def bot_names(self) -> list[str]:
         return sorted({*sample_bots(), *self.roster})

@@ -1,6 +1,8 @@
 """Commands for the roster, and for bots seated at a table."""
 
+from collections.abc import Coroutine
 from copy import copy
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -26,15 +28,25 @@ def bots(session: Session) -> list[str]:
 
 
 @commands.add("bot NAME BOT...")
-def bot(session: Session, name: str, *words: str) -> None:
+def bot(session: Session, name: str, *words: str) -> Coroutine[Any, Any, None] | None:
     """Add a bot to the roster. Not allowed over TCP."""
     if not session.trusted:
         raise Failure("not allowed", "over TCP, only the bots of the roster can play")
     check_name(name)
     try:
-        session.daemon.roster.put(replace(Entrant.parse(" ".join(words)), name=name))
+        added = replace(Entrant.parse(" ".join(words)), name=name)
     except ValueError as error:
         raise Failure("syntax error", str(error)) from None
+    if added.folder:
+        return _build_and_add(session, added)
+    session.daemon.roster.put(added)
+    return None
+
+
+async def _build_and_add(session: Session, bot: Entrant) -> None:
+    from ..building import build
+
+    session.daemon.roster.put(await build(session.daemon.builds, bot))
 
 
 @commands.add("seat WHO NAME")
