@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -29,6 +30,14 @@ TRIALS = {
     "calm": (Calm, "", 5, 20, 0.1),
 }
 ENOUGH_TO_SHOW_A_LEAK = 1000
+
+
+def run(trial):
+    try:
+        trial.run()
+    except Exception:  # Such as a referee that outlasts its signal. The other trials still count.
+        trial.problems.append(traceback.format_exc())
+    print(f"{trial.folder.name}: {len(trial.records):,} games", *trial.problems, file=sys.stderr)
 
 
 def listed(counts):
@@ -70,7 +79,7 @@ def report(trials, seconds):
         print(f"| {what} | {figure} | <= {most}{' MISSED' * (figure > most)} |")
     for trial in trials:
         wrong = [f"expected {expected(r)}: {r.to_json()}" for r in wrong_verdicts(trial)[:5]]
-        for line in (*wrong, *trial.problems, *(f"left: {each}" for each in trial.left[:5])):
+        for line in (*wrong, *(f"left: {each}" for each in trial.left[:5])):
             print(f"{trial.folder.name}: {line}")
     return all(figure <= most for _, figure, most in rows)
 
@@ -90,7 +99,7 @@ def main():
     ]
     began = time.monotonic()
     with ThreadPoolExecutor(len(trials)) as threads:
-        list(threads.map(lambda trial: trial.run(), trials))
+        list(threads.map(run, trials))
     if not report(trials, time.monotonic() - began):
         sys.exit(f"The leagues are kept in {home}")
     shutil.rmtree(home)
