@@ -63,6 +63,7 @@ async def test_a_path_with_spaces_runs_that_very_program(tmp_path):
     ("target", "cause"),
     [
         ("./absent", "cannot start absent: ./absent: No such file or directory"),
+        ("DEBUG=1 ./absent", "cannot start absent: ./absent: No such file"),
         ("gredy", "the installed bots are greedy, random, search"),
         ("./notes.txt", "chmod +x"),
         ("sh -c 'echo no licence >&2; exit 5'", "exited with status 5"),

@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -21,9 +20,9 @@ class LazyGroup(click.Group):
         return list(self._names)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        name = cmd_name.replace("-", "_")
-        if cmd_name not in self._names or not find_spec(f"{self._package}.{name}"):
+        if cmd_name not in self._names:
             return None
+        name = cmd_name.replace("-", "_")
         # Modules are never garbage: searching them costs time now, on bots' clocks and at exit.
         gc.disable()
         command: click.Command = getattr(import_module(f"{self._package}.{name}"), name)

@@ -5,6 +5,7 @@ from itertools import count as count_from
 from secrets import randbits
 
 from touchline.arbiter.bot import BotParticipant
+from touchline.arbiter.referee import Referee
 from touchline.arbiter.spec import derive_seed
 from touchline.errors import BotFault, UserError
 from touchline.games import Game, new_game
@@ -55,8 +56,9 @@ async def write_book(
 
 
 async def _judge(bot: Entrant, game: Game, league: League, pool: Pool, seed: int) -> float | None:
+    judge = BotParticipant(bot, league.terms, pool, seed)
     try:
-        decision = await BotParticipant(bot, league.terms, pool, seed).decide_once(game)
+        decision = await Referee(game, judge, judge).play_one()
     except BotFault as fault:
         raise UserError(f"cannot go on with the book: {fault}") from None
     return decision.info.win if decision.info else None

@@ -44,7 +44,8 @@ class Bookkeeper:
         self._membership = membership
         if not self.store:
             return
-        membership.roster.keep = self._keep_newcomer
+        if not (self.description.sprt or self.description.format in ("knockout", "tuning")):
+            membership.roster.keep = self._keep_newcomer  # The others have no place for one.
         self.store.describe(self.description)
         if self.description.format != "knockout":  # Who is in that depends on the bots' checks.
             self.store.put_members(membership.members(), whole=True)

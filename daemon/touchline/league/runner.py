@@ -227,8 +227,8 @@ class Run:
 
     async def _follow(self, source: Roster | Lobby, react: Callable[[], None]) -> None:
         while True:
+            react()  # First, for whatever changed before this task began.
             await source.changed.wait()
-            react()
 
     async def _dispatch(self) -> None:
         async with background() as games:

@@ -67,7 +67,8 @@ class Entrant(Struct, frozen=True):
         if len(bot.argv) > 1 and not bot._is_installed():
             # In `DEBUG=1 ./bot` there is no program `1`, so DEBUG is a variable.
             unlabelled = cls._at(text, cwd)
-            return unlabelled if unlabelled._is_installed() else bot
+            is_mistyped = label.isupper() and "/" in bot.argv[1] and "/" not in bot.argv[0]
+            return unlabelled if unlabelled._is_installed() or is_mistyped else bot
         return bot
 
     @classmethod

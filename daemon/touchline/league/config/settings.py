@@ -20,7 +20,6 @@ from .openings import Openings
 from .values import (
     BadSetting,
     Settings,
-    count,
     path,
     seconds,
     table,
@@ -29,8 +28,6 @@ from .values import (
     written,
     yes_or_no,
 )
-
-__all__ = ["BadSetting", "League", "Settings", "count", "read_league", "seconds"]
 
 FORMATS = ("round-robin", "gauntlet", "swiss", "ladder", "knockout")
 BUILD_TIME = 300.0

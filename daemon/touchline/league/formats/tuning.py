@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from touchline.stats.spsa import Spsa
-from touchline.store.database import Result, Store
+from touchline.store.database import Result
 from touchline.store.description import Description
 
 from .fixed import FixedSchedule, gauntlet
@@ -77,7 +77,3 @@ def tuning(description: Description, results: Iterable[Result]) -> Tuning:
     for result in results:
         tuned.hear(result)
     return tuned
-
-
-def path(description: Description, store: Store) -> list[Point]:
-    return tuning(description, (result for result, _ in store.since(0))).path
