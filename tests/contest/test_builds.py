@@ -16,6 +16,7 @@ from tests.support import PATIENCE
 from touchline.league.config import builds as builds_module
 from touchline.league.config import submissions
 from touchline.league.config.builds import BuildFailed, Builds, open_builds
+from touchline.league.config.submissions_privacy import conceal
 from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.processes.program import Sandbox
@@ -92,6 +93,17 @@ async def test_a_build_gives_way_to_games(tmp_path, builds):
     build = "nice; until ! grep -q 'nice 0' /proc/self/autogroup; do sleep 0.01; done 2>/dev/null"
     _, log = await builds.build(entry(tmp_path / "ann", build), PATIENCE)
     assert int(log) == min(19, os.nice(0) + 10)
+
+
+async def test_a_recipe_is_shown_no_file_by_naming_it(tmp_path, builds):
+    (secret := tmp_path / "secret").touch()
+    code = "seen = os.path.exists(sys.argv[2])"
+    bot = entry(tmp_path / "ann")
+    command = ["python", "-IS", "ann.py", code, str(secret)]
+    (tmp_path / "ann/bot.toml").write_text(f"command = {json.dumps(command)}")
+    (built,) = conceal([(await builds.build(bot)).bot])
+    assert await outcome(built) == "False"
+    assert await outcome(replace(built, sandbox=None)) == "True"
 
 
 async def test_a_build_cannot_rewrite_its_recipe(tmp_path, builds):

@@ -39,6 +39,13 @@ async def test_a_program_that_cannot_start_gets_the_real_cause(tmp_path, script,
             await check(Entrant("ann", argv=("bot",), env=(("PATH", str(tmp_path)),)))
 
 
+async def test_a_folder_that_is_no_bot_is_told_what_it_lacks(tmp_path):
+    (tmp_path / "mine").mkdir()
+    for word in ("mine", "./mine"):
+        with pytest.raises(CannotStart, match=r"no bot\.toml"):
+            await check(Entrant.parse(word, tmp_path))
+
+
 async def test_cpu_time_is_kept_when_a_child_is_gone_without_being_waited_for():
     code = """
 import signal

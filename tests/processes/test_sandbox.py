@@ -115,6 +115,7 @@ seen = ' '.join(sorted(filter(os.path.exists, found)))
     cat = Entrant("cat", argv=(str(tmp_path / "bots/cat/run"),), cwd=str(tmp_path))
     bots = [replace(ann, sandbox=BOXED), trier(tmp_path, "", "bob"), cat]
     boxed, *_ = conceal(bots, tmp_path / "l.db", [tmp_path / "l.tokens", tmp_path / "logs"])
+    assert conceal([boxed]) == [boxed]  # As in a match between bots of a league's roster.
     assert set((await outcome(ann)).split()) == {*files, "ann.py", "bob.py", "link"}
     assert await outcome(boxed) == "ann.py data/x"
 

@@ -17,7 +17,7 @@ def conceal(
 ) -> list[Entrant]:
     """Hide the database, the `others` and its rivals from each bot that has a sandbox.
 
-    Each is also shown the files that its own command names. Give submissions before they are built.
+    What was hidden stays so. Each is also shown the files that its own command names.
     """
     if not any(bot.sandbox for bot in bots):
         return list(bots)
@@ -38,8 +38,8 @@ def conceal(
             return bot
         own = {_real(path) for path in (*its_files, bot.cwd) if path}
         rivals = owned - own - {parent for path in own for parent in path.parents}
-        hidden = tuple(sorted(map(str, private | rivals)))
-        paths = (*bot.sandbox.paths, *sorted(its_files))
+        hidden = tuple(sorted({*bot.sandbox.hidden, *map(str, private | rivals)}))
+        paths = (*bot.sandbox.paths, *sorted(its_files.difference(bot.sandbox.paths)))
         return replace(bot, sandbox=replace(bot.sandbox, hidden=hidden, paths=paths))
 
     return list(map(confine, bots, named))
@@ -47,6 +47,8 @@ def conceal(
 
 def _files_named_by(bot: Entrant) -> set[str]:
     """The files that the words of a command name, whole or after a `=`."""
+    if bot.version:  # A submission's command is a stranger's, and must not get it any file.
+        return set()
     words = {part for word in bot.argv for part in (word, word.partition("=")[2]) if part}
     paths = {os.path.abspath(Path(bot.cwd or "", word)) for word in words}  # noqa: PTH100
     return set(filter(os.path.isfile, paths))

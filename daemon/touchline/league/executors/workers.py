@@ -165,10 +165,9 @@ class Workers:
 
 
 @asynccontextmanager
-async def open_workers(size: int = 0, games_each: int = 0) -> AsyncIterator[Workers]:
+async def open_workers() -> AsyncIterator[Workers]:
     async with background() as nursery:
         workers = Workers(nursery)
-        workers.resize(size, games_each)
         try:
             yield workers
         finally:
