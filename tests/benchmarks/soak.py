@@ -15,8 +15,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tests import support
 from tests.benchmarks.soak_bots import expected
-from tests.benchmarks.soak_trials import GROWTH, Calm, Served, Trial
+from tests.benchmarks.soak_trials import GROWTH, STALLED_SECONDS, Calm, Served, Trial
 
 # Its kind, settings, bots, games in a round, and share of all the games.
 TRIALS = {
@@ -91,6 +92,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=TRIALS, default=TRIALS)
     options = parser.parse_args()
 
+    support.PATIENCE = STALLED_SECONDS  # At low priority, even a start can take a minute.
     home = Path(tempfile.mkdtemp(prefix="touchline-soak-")).resolve()
     trials = [
         kind(home / name, *shape, round(share * options.games), options.seed)

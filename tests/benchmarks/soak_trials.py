@@ -12,7 +12,7 @@ import psutil
 from tests.benchmarks import soak_bots
 from tests.benchmarks.soak_blows import MOVE_TIME, Blows, helpers
 from tests.benchmarks.soak_clients import belt_player, crowding, viewer
-from tests.support import running, touchline
+from tests.support import running
 from touchline.store.record import Record
 from touchline_protocol import Client
 
@@ -51,8 +51,9 @@ class Trial:
     def run(self):
         while not (self._live_once() or self.problems):
             pass
-        export = touchline("league", "export", "soak.toml", cwd=self.folder)
-        self.records = list(map(Record.from_json, export.stdout.splitlines()))
+        with running("league", "export", "soak.toml", cwd=self.folder) as export:
+            self._hear_the_end(export, export.wait() == 0)
+            self.records = list(map(Record.from_json, export.stdout.splitlines()))
 
     def lost(self):
         """Games that were announced and are not stored, and those that were never played."""
