@@ -44,7 +44,7 @@ async def test_a_seat_in_the_pie_follows_its_player(daemon, tmp_path):
         await session.execute("play", "black", "c3")
         with pytest.raises(Failure, match=r"bot failed: fragile exited with status 1.*a secret"):
             await session.execute("genmove", "white")
-        assert session.game.history[-1] == "black c3"
+        assert session.table.game.history[-1] == "black c3"
 
 
 async def test_over_tcp_a_failed_bot_shows_no_stderr_and_holds_no_quota(tmp_path):

@@ -82,7 +82,11 @@ def test_a_command_succeeds_or_changes_nothing(start, conversation):
             await session.execute("game", start)
             for call in conversation:
                 if call == [PICK]:
-                    call = ["play", session.game.to_move or "b", *session.game.legal_moves()[-1:]]
+                    call = [
+                        "play",
+                        session.table.game.to_move or "b",
+                        *session.table.game.legal_moves()[-1:],
+                    ]
                 before = snapshot(session)
                 try:
                     await session.execute(*map(render, call))

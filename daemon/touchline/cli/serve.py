@@ -18,12 +18,10 @@ from touchline.server.daemon import Daemon
 from touchline.server.limits import Limits
 from touchline.server.session import open_session
 from touchline.server.stdio import serve_stdio
-from touchline.server.tcp import serve_tcp
 from touchline.server.tokens import Tokens
 from touchline_protocol.address import Address
 
 from . import options
-from .ports import open_port
 from .signals import run_until_signal
 
 # While a thread works out a slow view, the loop waits this long for the GIL after each system call.
@@ -88,14 +86,28 @@ def serve(
                 from touchline.server.building import enter_league
 
                 await enter_league(daemon, league, [tls_cert, tls_key])
-            port = open_port(listen, tls_cert, tls_key)
+            attend = _open_port(daemon, listen, tls_cert, tls_key)
             if web:
                 nursery.start_soon(_open_page(daemon, web, web_host))
-            await (serve_tcp(daemon, REFEREE, *port) if port else serve_stdio(daemon))
+            await attend()
             if web and _stdin_is_null():
                 await trio.sleep_forever()
 
     raise click.exceptions.Exit(run_until_signal(work))
+
+
+def _open_port(
+    daemon: Daemon, listen: Address | None, tls_cert: Path | None, tls_key: Path | None
+) -> Callable[[], Awaitable[None]]:
+    """What serves the clients: over TCP, or else on stdin."""
+    if listen or tls_cert or tls_key:
+        from touchline.server.tcp import serve_tcp
+
+        from .ports import open_port
+
+        if port := open_port(listen, tls_cert, tls_key):
+            return partial(serve_tcp, daemon, REFEREE, *port)
+    return partial(serve_stdio, daemon)
 
 
 def _open_page(daemon: Daemon, web: Address, hosts: Sequence[str]) -> Callable[[], Awaitable[None]]:

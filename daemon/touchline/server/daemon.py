@@ -14,7 +14,6 @@ from touchline.games.errors import quote, suggest
 from touchline.league.roster import Roster
 from touchline.nurseries import background
 from touchline.players.entrant import Entrant, sample_bots
-from touchline.players.lobby import Lobby
 from touchline_protocol.messages import Failure
 
 from .archive import Archive
@@ -25,6 +24,7 @@ from .views import Views
 
 if TYPE_CHECKING:
     from touchline.league.config.builds import Builds
+    from touchline.players.lobby import Lobby
 
 _LONG_RECORDS_AT_ONCE = 2
 
@@ -50,7 +50,6 @@ class Daemon:
         self.roster = Roster(bots) if roster is None else roster
         self.terms = terms or Terms(DEFAULT_GAME)
         self.tokens = tokens
-        self.lobby = Lobby(self.terms.startup)
         self.booked: dict[str, Game] = {}
         """The remote bots that are seated in live games, each with its game."""
         self.archive = Archive()
@@ -72,6 +71,12 @@ class Daemon:
         with self._cleanup:
             async with background() as self.nursery:
                 yield self
+
+    @cached_property
+    def lobby(self) -> "Lobby":
+        from touchline.players.lobby import Lobby
+
+        return Lobby(self.terms.startup)
 
     @cached_property
     def builds(self) -> "Builds":

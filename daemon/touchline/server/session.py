@@ -1,6 +1,6 @@
 """One client's tables, seats and matches, which end when it leaves.
 
-The game loop is imported where it is first needed, so that `serve` starts sooner.
+What runs bots is imported where it is first needed, so that `serve` starts sooner.
 """
 
 from collections import Counter
@@ -27,7 +27,6 @@ from touchline.log import logger
 from touchline.nurseries import background
 from touchline.players.clock import Clock
 from touchline.players.entrant import Entrant
-from touchline.players.pool import Pool, open_pool
 from touchline.store.record import STDERR_MARK, Record
 from touchline_protocol.commands import CommandTable
 from touchline_protocol.messages import Event, Failure, Phrase
@@ -39,9 +38,12 @@ from .sharing import Role
 from .table import Table
 
 if TYPE_CHECKING:
+    from touchline.players.pool import Pool
+
     from .match import Match
 
 _MOST_NAMES = 16
+_KEPT_BOTS = 16  # Processes that wait for this client's next `genmove`.
 _PHRASES: dict[type[GameError], Phrase] = {
     IllegalMove: "illegal move",
     BadOption: "unacceptable option",
@@ -61,14 +63,12 @@ class Session:
         daemon: Daemon,
         commands: CommandTable["Session"],
         nursery: trio.Nursery,
-        pool: Pool,
         *,
         trusted: bool,
     ) -> None:
         self.daemon = daemon
         self.commands = commands
         self.nursery = nursery
-        self.pool = pool
         self.trusted = trusted
         """Whether the client is whoever started the daemon, and not someone over the network."""
         self.handles: dict[str, Handle] = {}
@@ -84,19 +84,13 @@ class Session:
         self.finished = False
         self.login: tuple[Entrant, Callable[[], bool]] | None = None
         """Once a bot has logged in: the bot, and whether it is still welcome."""
+        self._pool: Pool | None = None
         self._kept_bots: set[str] = set()
         self._joined: Counter[Table] = Counter()
 
     @property
     def table(self) -> Table:
         return self.handle.table
-
-    @property
-    def game(self) -> Game:
-        return self.handles["main"].table.game
-
-    def new_game_id(self) -> int:
-        return self.daemon.archive.new_id()
 
     def open_table(self, name: str) -> Handle:
         table = Table(self.daemon.tables, self.daemon.moves)
@@ -174,16 +168,18 @@ class Session:
         """Have a bot make one move. Its process counts against the limit while it is kept."""
         from touchline.arbiter.bot import BotParticipant
         from touchline.arbiter.referee import Referee
+        from touchline.players.pool import Pool
 
+        pool = self._pool = self._pool or Pool(self.nursery, self.daemon.lobby, _KEPT_BOTS)
         self.daemon.check_available(bot)
         if not bot.remote and bot.name not in self._kept_bots:
             self.processes.take()
             self._kept_bots.add(bot.name)
         try:
-            asked = BotParticipant(bot, self.daemon.terms, self.pool, randbits(31), clock=clock)
+            asked = BotParticipant(bot, self.daemon.terms, pool, randbits(31), clock=clock)
             return await Referee(game, asked, asked).play_one()
         finally:
-            if bot.name in self._kept_bots and not self.pool.keeps(bot):
+            if bot.name in self._kept_bots and not pool.keeps(bot):
                 self._kept_bots.remove(bot.name)
                 self.processes.give()
 
@@ -198,6 +194,12 @@ class Session:
         return Failure(
             "internal error", f"{type(error).__name__}; the daemon's log has the details"
         )
+
+    async def _dismiss_bots(self) -> None:
+        for match in self.matches:
+            match.stop()
+        if self._pool:
+            await self._pool.dismiss_idle()
 
     def _leave(self) -> None:
         self.on_event = None
@@ -216,7 +218,10 @@ async def open_session(
     with ExitStack() as held:
         daemon.connections.take()
         held.callback(daemon.connections.give)
-        async with open_pool(daemon.lobby) as pool, background() as nursery:
-            session = Session(daemon, commands, nursery, pool, trusted=trusted)
+        async with background() as nursery:
+            session = Session(daemon, commands, nursery, trusted=trusted)
             held.callback(session._leave)
-            yield session
+            try:
+                yield session
+            finally:
+                await session._dismiss_bots()
