@@ -52,6 +52,13 @@ async def test_a_name_is_given_once_and_max_bots_holds_in_a_rush(tmp_path):
         assert len(host.daemon.roster) == 4
 
 
+@pytest.mark.parametrize("setting", ['format = "knockout"', 'sprt = "0,10"'])
+async def test_nobody_joins_a_league_that_could_give_it_no_game(tmp_path, setting):
+    async with hosting(tmp_path, f"{setting}\n{remote('ann', 'bob')}") as host:
+        assert (await join(host, "cyd", host.tokens.invite())).startswith("? not allowed")
+        assert not host.tokens.has_issued("cyd")
+
+
 @pytest.mark.parametrize("line", ["join bob {revoked}", "join bob {token}", "login * {invitation}"])
 async def test_a_wrong_invitation_is_slow_closed_and_not_logged(
     mock_clock, tmp_path, nursery, capsys, line
