@@ -17,7 +17,7 @@ from touchline_bots.samples.belt.climb import climb, make_turn, new_turn
 from touchline_bots.samples.belt.position import FEATURES, WON, board_of, worth
 from touchline_bots.samples.belt.search import WEIGHTS
 
-ROUNDS = 12
+ROUNDS = 8
 GAMES = [(7, 100)] * 4 + [(9, 200)] * 12 + [(13, 250)] * 3 + [(19, 400)] * 3  # size and turns
 DISCOUNT = 0.96  # a turn
 HINDSIGHT = 0.7  # λ
@@ -69,7 +69,7 @@ def train(recolor, rounds, random):
             left, right = left + more_left, right + more_right
         fit = np.linalg.solve(left + INERTIA * np.eye(FEATURES), right + INERTIA * weights)
         weights = (weights + fit) / 2
-        print(f"recolor={recolor}:", *weights.round(2), flush=True)
+        print(f"recolor={recolor}: the fit is {np.linalg.norm(fit - weights):.2f} away", flush=True)
     return weights
 
 

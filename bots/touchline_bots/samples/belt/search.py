@@ -20,7 +20,7 @@ WEIGHTS = Path(__file__).with_name("weights.txt")
 _BORROWING = 0.3  # the share of its rounds in which an answer starts from a rival's
 _DECIDED = 0.001  # a chance this near to 1
 _HORIZON = 400  # turns, as far as a chance to win looks
-_DRIFT = 0.5  # in pieces: how far a turn moves the lead between equal players
+_DRIFT = 0.4  # in pieces: how far a turn moves the lead between equal players
 
 
 class Search:
