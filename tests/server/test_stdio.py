@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import signal
@@ -101,3 +102,24 @@ def test_pygtp_drives_it():
         assert moves == [(gtp.BLACK, (4, 4)), (gtp.WHITE, answer)]
         assert send("quit") == gtp.format_success(None)
         assert daemon.wait(PATIENCE) == 0
+
+
+def test_a_shared_live_table_in_text():
+    def message():
+        return "".join(iter(daemon.stdout.readline, "\n")).strip()
+
+    def ask(line):
+        print(line, file=daemon.stdin, flush=True)
+        return message()
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([TOUCHLINE, "serve"], **pipes) as daemon:
+        keys = json.loads(ask("table_share")[2:])
+        for line in (f"table_join t {keys['first']}", "at t watch", "at t play b e5"):
+            assert ask(line) == "="
+        events = [message()]
+        assert ask("start move-time=0.01") == "="
+        events += [message(), message()]
+    events = [json.loads(text.removeprefix("! ")) for text in events]
+    assert [event["event"] for event in events] == ["move", "start", "end"]
+    assert events[-1] == {"event": "end", "table": "t", "result": "B+T", "reason": "time"}
