@@ -17,7 +17,6 @@ from touchline.processes.usage import Usage
 from touchline.store.notes import BotNotes
 from touchline_protocol.messages import Reply
 
-from .events import Decision
 from .player_participant import PlayerParticipant
 from .spec import Terms
 
@@ -70,18 +69,6 @@ class BotParticipant(PlayerParticipant):
     async def resume(self, game: Game) -> None:
         """A bot that was last asked about this same Game will hear only the moves made since."""
         await self._lease(game)
-
-    async def decide_once(self, game: Game) -> Decision:
-        """Play one move outside any game loop, as for `genmove`. Raises TouchlineError.
-
-        A bot that was last asked about this same Game hears only the moves made since.
-        """
-        try:
-            await self._lease(game)
-            return await self.decide(game)
-        finally:
-            self.stop_clock()
-            self.leave()
 
     async def hear(self, outcome: Outcome) -> None:
         if self._is_seated:

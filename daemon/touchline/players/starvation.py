@@ -8,6 +8,8 @@ from .timekeeper import BEAT
 
 _LEAST_BOUND = 2.0
 _BOUND_FACTOR = 3
+_UNNOTICED = BEAT / 2  # A turn this short is not worth a look.
+_SLOW = 5 * BEAT
 
 
 class Starvation:
@@ -16,8 +18,8 @@ class Starvation:
     Its clock runs through them, as its own sense of time does. Only when it would lose on time does
     it get them back: this turn's against any limit, and earlier turns' against its main clock.
 
-    A look at the kernel's figures costs as much as an instant move. So after a quick turn, the
-    first look of the next is put off until a beat has passed.
+    A look at the kernel's figures costs as much as an instant move. So unless the last turn was
+    slow, the first look of the next is put off until a beat has passed.
     """
 
     def __init__(self, process: Process, clock: Clock | None = None) -> None:
@@ -56,8 +58,8 @@ class Starvation:
 
     def settle(self, elapsed: float) -> bool:
         """End a turn that took this long, and say whether that is in time."""
-        self._was_slow = elapsed > BEAT / 2
-        if not self._was_slow and elapsed <= self._allowed:
+        self._was_slow = elapsed > _SLOW
+        if elapsed < _UNNOTICED and elapsed <= self._allowed:
             return True
         snapshot, used = self._look(elapsed)
         overrun = elapsed - self._allowed
