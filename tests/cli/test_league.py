@@ -10,8 +10,9 @@ from contextlib import suppress
 
 import pytest
 
+from tests.league import planted
 from tests.league.leagues import picker, play, stored, write_league
-from tests.support import ROOT, TOUCHLINE, json_lines, running, touchline, wait_for
+from tests.support import ROOT, TOUCHLINE, json_lines, python_bot, running, touchline, wait_for
 from touchline.cli.league import league
 from touchline.errors import UserError
 
@@ -135,9 +136,9 @@ def test_repeated_games_are_counted_and_a_spreadsheet_gets_no_formula(tmp_path):
     assert {row["name"]: row["games"] for row in rows} == {"'-a1": "6", "b": "6"}
 
 
-def test_a_terminal_gets_a_bar_with_the_running_score():
+def on_a_terminal(*args):
     ours, theirs = pty.openpty()
-    command = [TOUCHLINE, "match", f"a={picker()}", f"b={picker('resign')}", "--size", "3"]
+    command = [TOUCHLINE, *args, "--size", "3"]
     env = {**os.environ, "TERM": "xterm", "COLUMNS": "100"}
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=env) as process:
         os.close(theirs)
@@ -147,8 +148,18 @@ def test_a_terminal_gets_a_bar_with_the_running_score():
                 screen += data
     os.close(ours)
     assert process.returncode == 0
+    return screen
+
+
+def test_a_terminal_gets_a_bar_with_the_running_score():
+    screen = on_a_terminal("match", f"a={picker()}", f"b={picker('resign')}")
     assert b"a +2 =0 -0" in screen
     assert b"2/2" in screen
+
+
+def test_the_bar_of_a_tuning_moves_even_if_no_game_is_printed():
+    bot = python_bot(planted.__file__)
+    assert b"2/2" in on_a_terminal("tune", bot, "--param", "depth", "--games", "2", "--json")
 
 
 def test_stored_games_are_reported_under_their_own_terms(tmp_path):

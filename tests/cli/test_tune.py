@@ -10,7 +10,9 @@ from tests.league import planted
 from tests.league.leagues import picker
 from tests.support import json_lines, match, touchline
 from touchline.games import new_game
+from touchline.league.formats.tuning import Tuning
 from touchline.store.database import Store
+from touchline.store.description import Description, Parameter
 
 BOT = shlex.join([sys.executable, "-IS", planted.__file__])
 BOTH = ["--param", "depth", "--param", "greed", "--size", 3, "--seed", 1]
@@ -37,6 +39,13 @@ def test_a_tuning_resumes_even_from_half_a_pair(tmp_path):
     assert "another set of parameters" in refusal
 
 
+@pytest.mark.parametrize(("low", "high"), [(0, 0.1234567), (1e6 + 0.1, 1e6 + 0.2)])
+def test_rounding_takes_no_value_out_of_its_range(low, high):
+    for start in (low, high):
+        description = Description(parameters=(Parameter("x", start, low, high),), planned=1)
+        assert Tuning(description).best == {"x": start}
+
+
 def test_the_command_that_a_tuning_ends_with_runs():
     flags = ["--param", "greed=-0.5..0.5", "--option", "style=wild one", "--size", 3, "--games", 4]
     command = shlex.split(touchline("tune", f"mine={BOT}", *flags).stdout.splitlines()[-1])
@@ -54,6 +63,7 @@ def test_the_command_that_a_tuning_ends_with_runs():
         ("--param style", "style is not a number"),
         ("--param free", "declares no range"),
         ("--param depth=0..11", "from 0 to 10, not 11"),
+        ("--param free=-1e308..1e308", "too wide"),
         ("--param depth=5..2", "MIN..MAX"),
         ("--param depth --option nobody:depth=1", "there is no bot 'nobody'"),
     ],

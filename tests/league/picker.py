@@ -1,7 +1,7 @@
 """A quick `position` bot.
 
-Arguments: `first` (no dice), `resign`, `sleep=S`, `gate=FILE`, `version=V` (or `random`), and
-`vanish=FILE`, on which it deletes that file and crashes at its first move.
+Arguments: `first` (no dice), `resign`, `sleep=S`, `gate=FILE`, `version=V` (or `random`),
+`version_file=FILE`, and `vanish=FILE`, on which it deletes that file and crashes at its first move.
 """
 
 import json
@@ -24,6 +24,9 @@ def wait_at(gate):
 
 
 options = dict(word.partition("=")[::2] for word in sys.argv[1:])
+if "version_file" in options:
+    with open(options["version_file"]) as file:  # noqa: PTH123
+        options["version"] = file.read()
 for line in sys.stdin:
     command, _, rest = line.strip().partition(" ")
     reply = ""

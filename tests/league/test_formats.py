@@ -76,11 +76,39 @@ async def test_a_paused_bot_holds_no_run_open():
 
 async def test_a_swiss_round_is_paired_afresh_among_those_without_a_meeting():
     byes = {}
-    hall, format = Hall(), enrolled(Swiss(1, byes.__setitem__), "abcde")
+    hall, format = Hall(), enrolled(Swiss({}, byes.__setitem__, False), "abcde")
     assert (meetings(await hall.play(format, most=1)), byes) == ([(1, "ab")], {1: "e"})
     enrolled(format, "abcde", resting="c")
     assert (meetings(await hall.play(format)), byes) == ([(1, "de")], {1: None})
     assert format.is_exhausted()
+
+
+async def test_a_bot_that_is_paused_after_its_bye_keeps_it():
+    byes = {}
+    hall, format = Hall(), enrolled(Swiss({}, byes.__setitem__, True), "abcde")
+    await hall.play(format)
+    await hall.play(enrolled(format, "abcde", games=4, resting="e"))
+    assert byes == {1: "e"}
+
+
+async def test_by_points_a_latecomer_is_paired_as_one_without_any():
+    results = await Hall().play(enrolled(Swiss({}, {}.__setitem__, True), "abcd", games=4))
+    resumed = Swiss({}, {}.__setitem__, True)
+    for game in results:
+        resumed.hear(game)
+    later = await Hall().play(enrolled(resumed, "abcdyz", games=6), winner=lambda *seats: None)
+    # The leader a has 4 points, b and c have 2, d has none, and y and z have 1 from their draws.
+    assert {frozenset(bots) for round, bots in meetings(later) if round == 3} == {
+        frozenset("ay"),
+        frozenset("bc"),
+        frozenset("dz"),
+    }
+
+
+async def test_a_swiss_round_that_is_cut_from_the_league_gives_no_more_meetings():
+    hall, format = Hall(), enrolled(Swiss({}, {}.__setitem__, False), "abcd", games=4)
+    await hall.play(format, most=3)
+    assert await hall.play(enrolled(format, "abcd", games=2)) == []
 
 
 def test_a_large_swiss_round_looks_past_its_neighbours_to_avoid_rematches():

@@ -1,6 +1,7 @@
 """`touchline book`"""
 
 from functools import partial
+from math import isnan
 from typing import Any
 
 import click
@@ -34,7 +35,7 @@ def book(bot: Entrant, turns: int, count: int, within: float, **flags: Any) -> N
     BOT judges random openings, so it must report `win` in move_info.
     """
     league = match_flags.read_flags([bot], flags)
-    if within != within:
+    if isnan(within):
         raise UserError("--within: expected a number from 0 to 0.5, not nan")
     try:
         openings = Openings.at_random(turns, league.terms.game)

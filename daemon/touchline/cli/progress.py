@@ -14,11 +14,14 @@ if TYPE_CHECKING:
 
 
 class Display:
-    def __init__(self, run: Run, *, json: bool, boards: bool) -> None:
+    """Prints each stored game, and keeps the bar current."""
+
+    def __init__(self, run: Run, *, json: bool, boards: bool, lists_games: bool) -> None:
         self.is_live = sys.stderr.isatty()
         self._run = run
         self._json = json
         self._boards = boards
+        self._lists_games = lists_games
         self._moves: dict[int, int] = {}
         self._bar = self._make_bar() if self.is_live else None
 
@@ -37,11 +40,13 @@ class Display:
             self._moves.pop(event.id, None)
 
     def announce(self, record: Record) -> None:
-        text = record.to_json() if self._json else self._describe(record)
         if self._bar:
             self._bar.update(
                 self._bar.task_ids[0], completed=self._run.schedule.games, total=self._run.total
             )
+        if not self._lists_games:
+            return
+        text = record.to_json() if self._json else self._describe(record)
         if self._bar and sys.stdout.isatty():
             self._bar.console.out(text, highlight=False)  # Above the bar.
         else:

@@ -64,7 +64,7 @@ def run_league(
     *,
     json: bool,
     jobs: int | None = None,
-    records: bool = True,
+    lists_games: bool = True,
     boards: bool = False,
     conclude: Callable[[Store], None] | None = None,
 ) -> NoReturn:
@@ -77,9 +77,8 @@ def run_league(
         roster, tokens = Roster(), Tokens(league.file) if league.file else None
         daemon = Daemon(roster=roster, terms=league.terms, tokens=tokens)
         run = Run(league, store, daemon.lobby if venue.listen else None, roster)
-        display = Display(run, json=json, boards=boards)
-        if records or not json:
-            run.announce = display.announce
+        display = Display(run, json=json, boards=boards, lists_games=lists_games)
+        run.announce = display.announce
         is_reported = False
 
         def report() -> None:

@@ -22,7 +22,8 @@ from .signals import result_unless_signal
 
 _SAME_IN_THE_TEST = (
     *("game", "size", "rule", "time", "move_time", "margin", "startup", "memory_mb"),
-    *("sandbox", "sandbox_paths", "ponder", "openings", "adjudicate", "jobs", "pin", "cluster"),
+    *("sandbox", "sandbox_paths", "max_processes", "build_time", "ponder"),
+    *("openings", "adjudicate", "jobs", "pin", "cluster"),
 )
 
 
@@ -77,11 +78,11 @@ def tune(bot: str, param: tuple[str, ...], json: bool, **flags: Any) -> None:
         if json:
             print(json_module.dumps({"options": values, "games": store.count()}))
             return
-        print("\nTuned values: " + " ".join(f"{name}={value:g}" for name, value in values.items()))
+        print("\nTuned values: " + " ".join(f"{name}={value}" for name, value in values.items()))
         print("To test them against the defaults:")
         print("  " + _sprt_command(bot, tuned, dict(fixed), values, flags))
 
-    run_league(league, venue, json=json, records=False, conclude=conclude)
+    run_league(league, venue, json=json, lists_games=not json, conclude=conclude)
 
 
 def _sprt_command(

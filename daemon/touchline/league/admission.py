@@ -9,14 +9,15 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
-from touchline.arbiter.play import Checked, check_bot
+from touchline.arbiter.play import Checked, Played, check_bot
+from touchline.arbiter.spec import GameSpec
 from touchline.errors import UserError
 from touchline.games import new_game
 from touchline.nurseries import together
 from touchline.players.entrant import Entrant
 from touchline.players.player import require
 from touchline.players.pool import open_pool
-from touchline.processes.failures import NoSandbox
+from touchline.processes.failures import CannotStart, NoSandbox
 from touchline.store.record import version_label
 
 from .config.builds import BuildFailed, Builds, open_builds
@@ -32,6 +33,7 @@ class Candidate(NamedTuple):
     version: str | None = None
     cause: str | None = None
     build_log: str = ""
+    commands: frozenset[str] = frozenset()
 
 
 class Admission:
@@ -64,10 +66,10 @@ class Admission:
         async with together() as nursery:
             for bot in bots:
                 nursery.start_soon(examine, bot)
-        return self._hold_to_the_pie([found[bot.name] for bot in bots], league)
+        return _check_against_rivals([found[bot.name] for bot in bots], league)
 
     async def try_again(self, bot: Entrant, league: League) -> Candidate:
-        """A bot that is built already."""
+        """Check a bot afresh, without building it."""
         self._passed.pop(bot.name, None)
         return await self._check(Candidate(bot), league)
 
@@ -91,30 +93,42 @@ class Admission:
             except UserError as error:
                 return candidate._replace(bot=bot, cause=str(error))
             self._passed[bot.name] = essence(bot), checked
-        return candidate._replace(bot=bot, version=version_label(checked.version, checked.options))
+        version = version_label(checked.version, checked.options)
+        return candidate._replace(bot=bot, version=version, commands=checked.commands)
 
-    def _hold_to_the_pie(self, candidates: list[Candidate], league: League) -> list[Candidate]:
-        """If any bot may choose the komi or the like, every other must be able to hear of it."""
-        passed = [each.bot.name for each in candidates if each.version is not None]
-        commands = {name: self._passed[name][1].commands for name in passed}
-        remote = any(each.bot.remote for each in candidates)
-        if not remote and not any("all_phases" in listed for listed in commands.values()):
-            return candidates
-        game = new_game(league.terms.game)
 
-        def judge(candidate: Candidate) -> Candidate:
-            try:
-                if (name := candidate.bot.name) in commands:
-                    require(name, commands[name], game, against_all_phases=True)
-            except UserError as error:
-                return candidate._replace(cause=str(error))
-            return candidate
+def _check_against_rivals(candidates: list[Candidate], league: League) -> list[Candidate]:
+    """If any bot may choose the komi or the like, every other must be able to hear of it."""
+    if not any(each.bot.remote or "all_phases" in each.commands for each in candidates):
+        return candidates
+    game = new_game(league.terms.game)
 
-        return list(map(judge, candidates))
+    def judge(candidate: Candidate) -> Candidate:
+        try:
+            if candidate.version is not None:
+                require(candidate.bot.name, candidate.commands, game, against_all_phases=True)
+        except UserError as error:
+            return candidate._replace(cause=str(error))
+        return candidate
+
+    return list(map(judge, candidates))
+
+
+def causes_of(league: League, candidates: Sequence[Candidate]) -> list[str]:
+    """Why each of those that cannot play cannot."""
+    misnamed = [
+        f"the folder '{name}' cannot be entered: {cause}" for name, cause in league.misnamed
+    ]
+    return [each.cause for each in candidates if each.cause] + misnamed
+
+
+def refuse_the_broken(league: League, candidates: Sequence[Candidate]) -> None:
+    if league.on_broken == "refuse" and (causes := causes_of(league, candidates)):
+        raise refusal(causes)
 
 
 def refusal(causes: Sequence[str]) -> UserError:
-    """Every broken bot at once."""
+    """One error that lists every broken bot."""
     if len(causes) == 1:
         return UserError(causes[0])
     return UserError.of_lines([f"{len(causes)} bots cannot play:", *causes])
@@ -133,6 +147,13 @@ def stamp(bot: Entrant) -> str:
             status = os.stat(Path(bot.cwd or "", word))  # noqa: PTH116
             marks.append(f"{status.st_mtime_ns}:{status.st_size}")
     return " ".join(marks)
+
+
+def excuse_a_rebuild(spec: GameSpec, played: Played) -> None:
+    """A bot that dies at its start while its script is being replaced has lost no game."""
+    for bot in (spec.first, spec.second):
+        if played.unstarted == bot.name and stamp(bot) != bot.stamp:
+            raise CannotStart(bot.name, "its files have changed, and it fails at its start")
 
 
 @asynccontextmanager

@@ -17,6 +17,7 @@ from .config.settings import League
 from .formats.ladder import Ladder, Ratings
 from .membership import Membership
 from .reports.report import Reporter
+from .schedule import sides
 
 _LOOK_EVERY = 0.25
 _SLOW_SECONDS = 5.0
@@ -31,10 +32,16 @@ class Bookkeeper:
         self.store = store
         self.members = store.members() if store else []
         """As the last run left them."""
-        results = store.all_results() if store else ()
-        veterans = {name for game in results for name in (game.black, game.white)}
+        last_played: dict[str, str | None] = {}
+        for game in store.all_results() if store else ():
+            for name, version in sides(game):
+                last_played[name] = last_played.get(name) if version is None else version
+        self.versions = {bot.name: bot.version for bot in self.members if bot.version}
+        """Each bot's newest, as far as it is known."""
+        if league.versions == "separate":  # Here even an empty version counts as one.
+            self.versions = {n: v for n, v in last_played.items() if v is not None} | self.versions
         stored = store.description() if store else Description()
-        self.description = agree(league, stored, self.members, veterans)
+        self.description = agree(league, stored, self.members, last_played)
         self._is_stale = False
         self._writing = trio.Lock()
         self._writing_since = inf
@@ -89,7 +96,7 @@ class Bookkeeper:
                 await self._put_members()
 
     async def close(self) -> None:
-        """The last word on the bots, such as the version of one that has just played."""
+        """Store the bots' final states and versions."""
         if self.store:
             await self._put_members()
 

@@ -27,6 +27,10 @@ class Fixture(NamedTuple):
     opening: Opening
     options: tuple[Options, Options] = ((), ())
 
+    @property
+    def pair(self) -> int:
+        return (self.id + 1) // 2
+
 
 class Fixtures:
     """Games 2N-1 and 2N are pair N, and a new pair takes the lowest number that is free."""
@@ -59,9 +63,9 @@ class Fixtures:
     def is_wanted(self, game: Fixture) -> bool:
         """A match can end on half a pair, and `rounds` can be lowered."""
         games = self.league.games
-        if games is None or self.league.format == "knockout":
+        if games is None or self.league.format in ("knockout", "ladder"):
             return True
-        return 2 * game.round - game.id % 2 <= games or self.league.format == "ladder"
+        return 2 * game.round - game.id % 2 <= games
 
     def spec(self, game: Fixture, roster: Mapping[str, Entrant]) -> GameSpec:
         first, second = (
@@ -69,7 +73,7 @@ class Fixtures:
             for name, options in zip(game.bots, game.options, strict=True)
         )
         seed = derive_seed(self._seed, game.id)
-        play_out = derive_seed(self._seed, "pair", (game.id + 1) // 2) % _PLAYED_OUT == 0
+        play_out = derive_seed(self._seed, "pair", game.pair) % _PLAYED_OUT == 0
         return GameSpec(
             self.league.terms, first, second, game.id, game.round, seed, game.opening, play_out
         )

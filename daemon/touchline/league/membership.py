@@ -1,16 +1,20 @@
 """Who is in a running league: taking bots in, following their versions, and mending the broken."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import trio
 
+from touchline.errors import UserError
 from touchline.log import logger
 from touchline.players.entrant import Entrant
 from touchline.players.lobby import Lobby
+from touchline.players.options import check_values
+from touchline.players.player import Player
 from touchline.store.description import Member
+from touchline.store.record import version_label
 
-from .admission import Admission, Candidate
+from .admission import Admission, Candidate, essence
 from .attendance import Attendance, Breakage
 from .config.settings import League
 from .roster import Roster
@@ -25,8 +29,14 @@ class Membership:
     """Keeps the roster and the attendance true to what the bots turn out to be."""
 
     def __init__(
-        self, league: League, roster: Roster, lobby: Lobby | None, stored: Sequence[Member]
+        self,
+        league: League,
+        roster: Roster,
+        lobby: Lobby | None,
+        stored: Sequence[Member],
+        versions: Mapping[str, str],
     ) -> None:
+        """`stored` and `versions` are as the last run left them."""
         self.roster = roster
         self.attendance = Attendance(roster, lobby)
         self.on_change: Callable[[], None] = lambda: None
@@ -36,7 +46,8 @@ class Membership:
         self._failed_tries: Counter[str] = Counter()
         self._changes_of_version: Counter[str] = Counter()
         self._superseded: set[tuple[str, str]] = set()
-        self.attendance.versions = {bot.name: bot.version for bot in stored if bot.version}
+        self._admitted: dict[str, tuple[Entrant, str]] = {}
+        self.attendance.versions = dict(versions)
         self.attendance.build_logs = {bot.name: bot.build_log for bot in stored}
         roster.joined = {bot.name for bot in stored if bot.joined}
         roster.former = {bot.name for bot in stored}
@@ -56,25 +67,36 @@ class Membership:
         self._league = league
         self._seat(league, [each.bot for each in candidates])
         was_broken, attendance.broken = attendance.broken, {}
-        for bot, version, cause, build_log in candidates:
+        self._changes_of_version.clear()
+        for bot, version, cause, build_log, _ in candidates:
             if not bot.paused:
                 attendance.build_logs[bot.name] = build_log
             if cause:
                 waits = bot.name in was_broken and was_broken[bot.name].is_tried_again
                 attendance.broken[bot.name] = Breakage(cause, waits)
-            elif version is not None:
-                self._changes_of_version[bot.name] = 0
+            # An unchanged bot was not started again, so its games know its version better.
+            elif version is not None and self._admitted.get(bot.name) != (essence(bot), version):
+                self._admitted[bot.name] = essence(bot), version
                 self._take_version(bot.name, version)
         self.on_change()
 
+    def check_remote_options(self, league: League) -> None:
+        """Raise UserError if the league sets an option that a bot which is logged in lacks."""
+        for bot in league.bots:
+            if bot.remote and not bot.paused and self._lobby and self._lobby.is_present(bot.name):
+                check_values(bot.name, self._lobby.player(bot.name).options, bot.options)
+
     def look_at_logins(self) -> None:
         """A remote bot tells its version when it calls in."""
-        for name in self._lobby.present() if self._lobby else ():
-            if self._lobby and name in self.roster and name not in self.attendance.playing:
-                self._take_version(name, self._lobby.player(name).version)
+        if not (lobby := self._lobby):
+            return
+        for name in filter(lobby.is_free, lobby.present()):
+            bot = self.roster.get(name)
+            if bot and bot.remote and not bot.paused and name not in self.attendance.playing:
+                self._look_at(lobby.player(name), bot)
 
     def hear_version(self, name: str, version: str | None) -> None:
-        """A local bot that was started again may be another. A game of the old one is no news."""
+        """A game can show that a bot has a new version. One that an old version began cannot."""
         if version is not None and (name, version) not in self._superseded and name in self.roster:
             self._take_version(name, version)
 
@@ -82,7 +104,7 @@ class Membership:
         return name in self.attendance.broken and self._failed_tries[name] >= _TRIES_BEFORE_HOPELESS
 
     def set_aside(self, name: str, cause: str) -> bool:
-        """Make a bot's games wait. Says whether it is news, and so needs `mend`."""
+        """Make a bot's games wait. Returns False if they already do; otherwise call `mend`."""
         if name in self.attendance.broken:
             return False
         logger().warning("a bot cannot be started; its games wait", bot=name, cause=cause)
@@ -92,10 +114,10 @@ class Membership:
 
     async def mend(self, name: str, admission: Admission) -> None:
         """Try a bot that was set aside, less and less often, until it works or is gone."""
-        broken, pause = self._is_set_aside, _FIRST_PAUSE
+        pause = _FIRST_PAUSE
         while True:
             await trio.sleep(pause)
-            if not broken(name):
+            if not self._is_set_aside(name):
                 return
             tried = await admission.try_again(bot := self.roster[name], self._league)
             if self.roster.get(name) is not bot:
@@ -113,6 +135,14 @@ class Membership:
 
     def _is_set_aside(self, name: str) -> bool:
         return name in self.attendance.broken and self.attendance.broken[name].is_tried_again
+
+    def _look_at(self, player: Player, bot: Entrant) -> None:
+        player.bot = bot  # A reload may have changed its options since it logged in.
+        try:
+            self._take_version(bot.name, version_label(player.version, player.given_options()))
+        except UserError as error:
+            logger().warning("a remote bot is sent away", cause=str(error))
+            player.link.close()
 
     def _seat(self, league: League, bots: Sequence[Entrant]) -> None:
         self.roster.max_bots = league.max_bots

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from touchline.errors import UserError
 from touchline.players.entrant import Entrant
 
+from .admission import essence
 from .config.settings import League
 
 _BOT_KEYS = {
     "command": ("sample", "address", "argv", "msgpack"),
     **{key: (key,) for key in ("remote", "cwd", "env", "time", "memory_mb", "options")},
     **{key: (key,) for key in ("sandbox", "ponder")},
-    "files": ("stamp",),
+    "files": ("stamp", "folder"),
 }
 
 
@@ -63,6 +64,12 @@ def changed_settings(old: League, new: League) -> Iterator[str]:
             yield f"{key}: {then} -> {now}"
 
 
+def latecomers(old: League, new: League, roster: Mapping[str, Entrant]) -> Iterator[str]:
+    """Bots that the file has gained, for which a knockout has no place."""
+    for name in sorted(set(new.names).difference(old.names, roster)):
+        yield f"cannot play: {name} is not among the knockout's seeds, which are fixed"
+
+
 def changed_bots(old: Mapping[str, Entrant], new: Mapping[str, Entrant]) -> Iterator[str]:
     yield from (f"removed {name}" for name in old if name not in new)
     for name, bot in new.items():
@@ -72,7 +79,7 @@ def changed_bots(old: Mapping[str, Entrant], new: Mapping[str, Entrant]) -> Iter
             yield f"{'paused' if bot.paused else 'resumed'} {name}"
         elif bot.version != was.version:
             yield f"changed {name}: " + (f"version {bot.version}" if bot.version else "files")
-        elif bot != was:
+        elif (bot := essence(bot)) != (was := essence(was)):
             keys = [
                 key
                 for key, fields in _BOT_KEYS.items()

@@ -21,7 +21,7 @@ from touchline.store.database import Result, Store
 from touchline.store.record import Record
 
 from . import reloading
-from .admission import Admission, Candidate, refusal, stamp
+from .admission import Admission, Candidate, causes_of, excuse_a_rebuild, refusal, refuse_the_broken
 from .bookkeeper import Bookkeeper
 from .config.builds import open_builds
 from .config.settings import League
@@ -34,9 +34,9 @@ from .recorder import Recorder
 from .reports.words import VARY_THE_OPENINGS
 from .roster import Roster
 from .schedule import Schedule
-from .seeding import qualifiers, seeding_order
+from .seeding import qualifiers, seeding_order, with_fixed_seeds
 
-_TRIES = 3
+_MOST_VOIDS = 3
 
 
 class Run:
@@ -65,12 +65,15 @@ class Run:
         """Set once the bots have been checked."""
         self._lobby = lobby
         self._books = Bookkeeper(league, store)
-        self._members = Membership(league, self.roster, lobby, self._books.members)
+        self._members = Membership(
+            league, self.roster, lobby, self._books.members, self._books.versions
+        )
+        _require_two(league, len(self.roster))
         self._members.on_change, self._members.on_version = self._enrol, self._retire
         self._attendance = self._members.attendance
         self._recorder = Recorder(self._keep, lambda record: self.announce(record), self._wake)
         self._changed = trio.Event()
-        self._stopping = False
+        self._stopping = self._has_ended = False
         self._executor: Placement
         self._reloading = trio.Lock()
         self._voids: Counter[int] = Counter()
@@ -131,6 +134,10 @@ class Run:
             async with opening as self._executor, background() as helpers:
                 self._admission = Admission(self._executor, builds, secrets)
                 self._attendance.jobs = self._executor.jobs
+                if self._has_nothing_to_play():
+                    self._has_ended = True
+                    self.begun.set()
+                    return
                 await self._begin()
                 self._helpers = helpers
                 helpers.start_soon(self._books.keep_current)
@@ -143,26 +150,43 @@ class Run:
                 async with self._recorder.working():
                     await self._dispatch()
                 await self._books.close()
+        if missing := sorted(self.schedule.format.held_up_by()):
+            logger().warning(
+                "the knockout waits for bots that are paused, broken or removed", bots=missing
+            )
 
     async def reload(self, league: League) -> list[str]:
         """Go on under this league, and say what has changed. After a UserError, nothing has."""
         await self.begun.wait()
-        async with self._reloading:
-            reloading.require_reloadable(self.league, league)
-            _require_two(league, len({*league.names, *self.roster.joined}))
-            description = await self._books.agree(league, self.schedule.veterans)
-            candidates = await self._examine(league, description.seeds)
-            self._refuse_the_broken(league, candidates)
-            jobs = self._jobs if league.jobs == self.league.jobs else league.jobs
-            self._executor.resize(jobs, self._expected(league), league.terms)
-            with trio.CancelScope(shield=True):
-                changes = list(reloading.changed_settings(self.league, league))
-                before, self.league = dict(self.roster), league
-                self._jobs, self._attendance.jobs = jobs, self._executor.jobs
-                self._members.admit(league, candidates)
-                await self._books.describe(description)
-        changes += reloading.changed_bots(before, self.roster)
-        return changes + [f"cannot play: {cause}" for cause in _causes(league, candidates)]
+        try:
+            async with self._reloading:
+                return await self._reload(league)
+        finally:
+            self._wake()  # The run does not end during a reload, which may give it more to play.
+
+    async def _reload(self, league: League) -> list[str]:
+        if self._has_ended or self._stopping:
+            raise UserError("the run is ending; the next one reads the file as it starts")
+        reloading.require_reloadable(self.league, league)
+        _require_two(league, len({*league.names, *self.roster.joined}))
+        self._members.check_remote_options(league)
+        description = await self._books.agree(league, self.schedule.veterans)
+        candidates = await self._examine(league, description.seeds)
+        refuse_the_broken(league, candidates)
+        jobs = self._jobs if league.jobs == self.league.jobs else league.jobs
+        self._executor.resize(jobs, self._expected(league), league.terms)
+        old, bots, self.league = self.league, dict(self.roster), league
+        self._jobs, self._attendance.jobs = jobs, self._executor.jobs
+        self._members.admit(league, candidates)
+        changes = [
+            *reloading.changed_settings(old, league),
+            *reloading.changed_bots(bots, self.roster),
+            *reloading.latecomers(old, league, self.roster),
+            *(f"cannot play: {cause}" for cause in causes_of(league, candidates)),
+        ]
+        with trio.CancelScope(shield=True):
+            await self._books.describe(description)
+        return changes
 
     # Beginning
 
@@ -178,12 +202,17 @@ class Run:
         schedule.enrol(self.league, list(self.roster))
         return schedule
 
+    def _has_nothing_to_play(self) -> bool:
+        """Whatever a check of the bots would find, so that they need not be started."""
+        lacks_seeds = self.league.format == "knockout" and not self._books.description.seeds
+        if lacks_seeds or self.league.versions == "separate" or self.schedule.format.held_up_by():
+            return False
+        return self.schedule.is_finished()
+
     async def _begin(self) -> None:
-        """Check the bots, unless no check could find anything left to play."""
+        """Check the bots, and give a new knockout its seeds."""
         league, description = self.league, self._books.description
         must_seed = league.format == "knockout" and not description.seeds
-        if self.schedule.is_finished() and not must_seed and league.versions == "merged":
-            return
         order = await trio.to_thread.run_sync(seeding_order, league) if must_seed else ()
         candidates = await self._examine(league, description.seeds)
         if must_seed:
@@ -193,25 +222,20 @@ class Run:
         versions = self._attendance.versions.copy()
         self._members.admit(league, candidates)
         await self._books.describe(description)
-        self._refuse_the_broken(league, candidates)
-        for cause in _causes(league, candidates):
+        refuse_the_broken(league, candidates)
+        for cause in causes_of(league, candidates):
             logger().warning("a bot cannot play, and is left out", cause=cause)
-        _require_two(league, len(self.roster.keys() - self._attendance.broken.keys()))
+        sound = self.roster.keys() - self._attendance.broken.keys()
+        _require_two(league, len(description.seeds if must_seed else sound))
         if must_seed or (league.versions == "separate" and versions != self._attendance.versions):
             self.schedule = await trio.to_thread.run_sync(self._read_schedule)
         if remote := sorted(bot.name for bot in self.roster.values() if bot.remote):
             logger().info("remote bots play once they call in", bots=remote)
 
     async def _examine(self, league: League, seeds: Sequence[str]) -> list[Candidate]:
-        """Once a knockout has its seeds, no other bot is in it."""
-        if seeds:
-            listed = {bot.name: bot for bot in league.bots}
-            league = replace(league, bots=tuple(listed[name] for name in seeds if name in listed))
+        members = self._members.members() if self.begun.is_set() else self._books.members
+        league = with_fixed_seeds(league, seeds, members)
         return await self._admission.examine(league, self._attendance.jobs)
-
-    def _refuse_the_broken(self, league: League, candidates: Sequence[Candidate]) -> None:
-        if league.on_broken == "refuse" and (causes := _causes(league, candidates)):
-            raise refusal(causes)
 
     # Dispatching
 
@@ -235,28 +259,43 @@ class Run:
             while True:
                 self._changed = trio.Event()
                 self._members.look_at_logins()
+                if self.schedule.is_stale and not (
+                    self._attendance.games or self._recorder.unstored
+                ):
+                    await self._renew_schedule()
                 while self._may_start() and (game := await self.schedule.next()):
                     spec = self.schedule.fixtures.spec(game, self.roster)
                     self._attendance.occupy(spec.first, spec.second, 1)
                     games.start_soon(self._play, game, spec)
                 self._books.notice()
                 if not self._attendance.games and self._is_over():
+                    self._has_ended = True
                     return
                 await self._changed.wait()
 
+    async def _renew_schedule(self) -> None:
+        versions = self._attendance.versions.copy()
+        self.schedule = await trio.to_thread.run_sync(self._read_schedule)
+        self.schedule.is_stale = versions != self._attendance.versions
+        self._enrol()
+
     def _may_start(self) -> bool:
-        return not (self._stopping or self._recorder.is_behind)
+        return not (self._stopping or self._recorder.is_behind or self.schedule.is_stale)
 
     def _is_over(self) -> bool:
-        """Asked while no game is in progress. Raises UserError if only broken bots are awaited."""
-        if self._stopping or self.schedule.is_finished():
+        """Asked while no game is in progress. Raises UserError if waiting cannot help."""
+        if self._reloading.locked():
+            return False
+        if self._stopping or (self.schedule.is_finished() and not self.schedule.is_stale):
             return True
-        if self._recorder.is_behind or self._changed.is_set():
+        if not self._may_start() or self._changed.is_set():
             return False
         awaited, broken = self.schedule.awaited(), self._attendance.broken
         stuck = sorted(awaited & broken.keys())
-        may_call_in = any(name in self.roster and self.roster[name].remote for name in awaited)
-        if stuck and not may_call_in and all(map(self._members.is_hopeless, stuck)):
+        remote = [name for name, bot in self.roster.items() if bot.remote and name in awaited]
+        if remote and not (self._lobby or stuck):
+            raise UserError(f"{remote[0]} is a remote bot, which needs --listen PORT to call in")
+        if stuck and not (remote and self._lobby) and all(map(self._members.is_hopeless, stuck)):
             causes = [broken[name].cause for name in stuck]
             raise refusal([f"{cause}; only its games are left" for cause in causes])
         return False
@@ -264,7 +303,7 @@ class Run:
     async def _play(self, game: Fixture, spec: GameSpec) -> None:
         try:
             played = await self._executor.play(spec, self.emit)
-            _excuse_a_rebuild(spec, played)
+            excuse_a_rebuild(spec, played)
         except (Absent, Aborted, CannotStart) as error:
             self._play_again(game, error)
         else:
@@ -283,8 +322,8 @@ class Run:
             )
         if isinstance(error, Aborted):
             self._voids[game.id] += 1
-            if self._voids[game.id] == _TRIES:
-                raise RefereeError(f"game {game.id} was void {_TRIES} times: {error}")
+            if self._voids[game.id] == _MOST_VOIDS:
+                raise RefereeError(f"game {game.id} was void {_MOST_VOIDS} times: {error}")
         self.schedule.put_back(game)
         if self.emit:
             self.emit(Ended(game.id, "Void", "aborted"))
@@ -315,20 +354,6 @@ class Run:
             logger().warning(text)
 
 
-def _excuse_a_rebuild(spec: GameSpec, played: Played) -> None:
-    """A bot that dies at its start while its script is being replaced has lost no game."""
-    for bot in (spec.first, spec.second):
-        if played.unstarted == bot.name and stamp(bot) != bot.stamp:
-            raise CannotStart(bot.name, "its files have changed, and it fails at its start")
-
-
 def _require_two(league: League, bots: int) -> None:
     if bots < 2 and league.format != "ladder":
         raise UserError(f"a league needs two bots that can play, and has {bots}")
-
-
-def _causes(league: League, candidates: Sequence[Candidate]) -> list[str]:
-    misnamed = [
-        f"the folder '{name}' cannot be entered: {cause}" for name, cause in league.misnamed
-    ]
-    return [each.cause for each in candidates if each.cause] + misnamed

@@ -36,9 +36,16 @@ class Schedule:
         self.games = 0
         self.wins, self.draws = Counter[str](), Counter[str]()
         self.veterans: set[str] = set()
+        """The bots that have played."""
+        self.is_stale = False
+        """True once it must be read from the store again, and should start no more games."""
         self._attendance = attendance
         self._by_version = league.versions == "separate" and league.format != "knockout"
+        self._can_go_stale = store is not None and league.format != "ladder"
+        self._versions_heard: set[tuple[str, str | None]] = set()
         self._waiting: list[Fixture] = []
+        self._dropped: dict[int, Fixture] = {}
+        """By pair, the games that a change of version has called off."""
         if store:
             self._resume(store)
 
@@ -50,7 +57,12 @@ class Schedule:
 
     def hear(self, result: Result) -> None:
         self.veterans |= {result.black, result.white}
-        black, white = (self._known_as(*side) for side in _sides(result))
+        black, white = (self._known_as(*side) for side in sides(result))
+        if self._by_version:
+            self._versions_heard.update(sides(result))
+            half = self._dropped.pop(result.pair, None)
+            if half and (black, white) == (result.black, result.white):
+                self.put_back(half)  # It was the new version that began this pair.
         winner = {result.black: black, result.white: white}.get(result.winner or "")
         self.format.hear(result._replace(black=black, white=white, winner=winner))
         self.games += 1
@@ -60,11 +72,16 @@ class Schedule:
             self.draws.update((black, white))
 
     def retire(self, name: str) -> None:
-        """The bot has another version, which under `separate` is a newcomer."""
-        if self._by_version:
-            self._waiting = [game for game in self._waiting if name not in game.bots]
-            self.wins[name] = self.draws[name] = 0
-            self.format.forget(name)
+        """The bot has another version, which under `separate` is scheduled by itself."""
+        if not self._by_version:
+            return
+        self._dropped |= {game.pair: game for game in self._waiting if name in game.bots}
+        self._waiting = [game for game in self._waiting if name not in game.bots]
+        self.wins[name] = self.draws[name] = 0
+        self.format.forget(name)
+        # Only the store remembers what a version that has come back played before.
+        has_come_back = (name, self._attendance.versions[name]) in self._versions_heard
+        self.is_stale |= has_come_back and self._can_go_stale
 
     def put_back(self, game: Fixture) -> None:
         self._waiting.insert(0, game)
@@ -113,14 +130,24 @@ class Schedule:
             if not lone.pop(result.pair, None):
                 lone[result.pair] = result
         for _, result in sorted(lone.items()):
-            if all(self._known_as(name, version) == name for name, version in _sides(result)):
+            if all(self._known_as(name, version) == name for name, version in sides(result)):
                 if not (record := store.get(result.id)):
                     raise RefereeError(f"{store.path} is damaged: game {result.id} has no record")
                 self._waiting.append(self.fixtures.missing_half(record))
 
 
-def _sides(result: Result) -> list[tuple[str, str | None]]:
+def sides(result: Result) -> list[tuple[str, str | None]]:
+    """Each bot's name and version."""
     return [(result.black, result.black_version), (result.white, result.white_version)]
+
+
+def _standing_byes(store: Store) -> dict[int, str]:
+    """A round that was paired but has no game may never be played, so its bye is taken back."""
+    byes = store.byes()
+    if byes and not store.results(round=(last := max(byes)), limit=1):
+        store.set_bye(last, None)
+        del byes[last]
+    return byes
 
 
 def _format(league: League, description: Description, store: Store | None) -> Format:
@@ -135,6 +162,5 @@ def _format(league: League, description: Description, store: Store | None) -> Fo
             return Tuning(description)
         case "swiss":
             assert store
-            # A bye is a won meeting where points rank, or else a drawn one, for pairing alone.
-            return Swiss(2 if description.rank_by == "points" else 1, store.set_bye)
+            return Swiss(_standing_byes(store), store.set_bye, description.rank_by == "points")
     return FixedSchedule(gauntlet if description.format == "gauntlet" else RoundRobin)

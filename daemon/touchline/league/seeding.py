@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from touchline.errors import UserError
 from touchline.log import logger
+from touchline.store.description import Member
 
 from .admission import Candidate
 from .config.settings import League
@@ -28,7 +31,7 @@ def seeding_order(league: League) -> list[str]:
 def qualifiers(
     candidates: Sequence[Candidate], order: Sequence[str], top: int | None
 ) -> list[Candidate]:
-    """The best so many that can play, in order, and any above the last of them that cannot."""
+    """The `top` best that can play, in order, with the broken and paused that they passed over."""
     by_name = {each.bot.name: each for each in candidates}
     chosen, places = [], top or len(order)
     for each in map(by_name.__getitem__, order):
@@ -36,3 +39,12 @@ def qualifiers(
             chosen.append(each)
             places -= not (each.cause or each.bot.paused)
     return chosen
+
+
+def with_fixed_seeds(league: League, seeds: Sequence[str], members: Sequence[Member]) -> League:
+    """Once a knockout has its seeds, it has only them and those that they passed over."""
+    if not seeds:
+        return league
+    listed = {bot.name: bot for bot in league.bots}
+    names = dict.fromkeys([*(bot.name for bot in members if bot.state != "removed"), *seeds])
+    return replace(league, bots=tuple(listed[name] for name in names if name in listed))

@@ -20,7 +20,9 @@ def reload(file: Path) -> None:
     assert db
     answer = request_reload(db)
     if answer is None:
-        raise UserError(f"{file} is not running; `touchline league run` reads it as it starts")
+        raise UserError(
+            f"{file} is not running on {db}; `touchline league run` reads it as it starts"
+        )
     if not answer.accepted:
         raise UserError.of_lines(answer.lines)
     for line in answer.lines or ["Nothing has changed."]:

@@ -1,5 +1,6 @@
 """`touchline league run`"""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,9 @@ from ..running import Venue, run_league
 def run(file: Path, jobs: int | None, json: bool, **flags: Any) -> None:
     """Play the games that the league still lacks."""
     league = read_league_file(file)
-    if len(league.bots) < 2 and league.format != "ladder":
+    assert league.db
+    # A league that has a database may have more bots in it, which joined.
+    if len(league.bots) < 2 and league.format != "ladder" and not os.path.exists(league.db):  # noqa: PTH110
         where = f"a folder of {league.submissions}" if league.submissions else "a [bots.NAME] table"
         raise UserError(f"{file}: a league needs at least two bots, each in {where}")
     run_league(league, Venue.of(flags), json=json, jobs=jobs)

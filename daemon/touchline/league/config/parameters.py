@@ -1,6 +1,7 @@
 """Which of a bot's options to tune, and between which values."""
 
 from collections.abc import Sequence
+from math import isfinite
 
 from touchline.arbiter.play import Checked
 from touchline.games.errors import quote, suggest
@@ -21,6 +22,8 @@ def read_parameters(given: Sequence[str], bot: str, checked: Checked) -> tuple[P
         if name in parameters:
             raise ValueError(f"{name} is given twice")
         low, high = _read_range(option, bounds) if equals else _own_range(option)
+        if not isfinite(high - low):
+            raise ValueError(f"the range of {name} is too wide; give it one, as {name}=MIN..MAX")
         start = min(max(float(checked.options.get(name, option.default)), low), high)
         parameters[name] = Parameter(name, start, low, high, whole=option.type == "int")
     return tuple(parameters.values())

@@ -71,6 +71,10 @@ class Format(ABC):
     def awaited(self) -> set[str]:
         """The bots whose absence may be what keeps `next` from giving a meeting."""
 
+    def held_up_by(self) -> set[str]:
+        """The bots that get no games, and without which the others cannot finish."""
+        return set()
+
     def forget(self, name: str) -> None:  # noqa: B027 - some formats go by names alone
         """Treat a bot as one that has never played. `enrol` follows."""
 

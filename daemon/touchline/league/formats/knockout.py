@@ -60,11 +60,11 @@ class Knockout(Format):
         self._given.add(result.pair)
         for name in (result.black, result.white):
             self._points[result.pair][name] += round(2 * result.points(name))
-        if not self._ready:  # Until then there is enough to do without drawing the bracket again.
+        if not self._ready:  # While meetings are ready, the bracket need not be drawn again.
             self._ready = None
 
     async def next(self, availability: Availability) -> Meeting | None:
-        for _ in range(2):
+        for _ in range(2):  # The second time, from a bracket that is drawn afresh.
             for meeting in self._meetings():
                 if availability.obstacle(meeting.first, meeting.second) is None:
                     assert self._ready and meeting.pair
@@ -84,6 +84,10 @@ class Knockout(Format):
 
     def awaited(self) -> set[str]:
         return {name for meeting in self._meetings() for name in (meeting.first, meeting.second)}
+
+    def held_up_by(self) -> set[str]:
+        ties = (tie for stage in self.bracket().stages for tie in stage if tie.due)
+        return {bot for tie in ties for bot in tie.bots if bot and bot not in self._active}
 
     def bracket(self) -> Bracket:
         seeds = self._seeds

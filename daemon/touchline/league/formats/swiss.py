@@ -1,7 +1,7 @@
 """The Swiss system: each round is paired from the results of those before it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import trio
 
@@ -17,9 +17,12 @@ class Swiss(Format):
     If the bots change during a round, those that have no meeting in it yet are paired afresh.
     """
 
-    def __init__(self, bye_points: float, keep_bye: Callable[[int, str | None], None]) -> None:
-        """`keep_bye` may block. It is told who sits out a round, each time that it is paired."""
-        self._bye_points, self._keep_bye = bye_points, keep_bye
+    def __init__(
+        self, byes: Mapping[int, str], keep_bye: Callable[[int, str | None], None], by_points: bool
+    ) -> None:
+        """`byes` says who sat out each round so far. `keep_bye` stores a change, and may block."""
+        self._bye_of: dict[int, str | None] = dict(byes)
+        self._keep_bye, self._by_points = keep_bye, by_points
         self._round = self._scored = 0
         self._points: dict[str, float] = defaultdict(float)
         self._met: Counter[frozenset[str]] = Counter()
@@ -49,7 +52,9 @@ class Swiss(Format):
         self._met = Counter({bots: n for bots, n in self._met.items() if name not in bots})
 
     async def next(self, availability: Availability) -> Meeting | None:
-        while len(self._names) > 1 and self._round <= self._last:
+        while True:
+            if len(self._names) < 2 or self._round > self._last:
+                return None
             if self._round and self._unplayed is None:
                 await self._pair()
             elif not self._unplayed and availability.quiet and self._round < self._last:
@@ -94,7 +99,10 @@ class Swiss(Format):
             if not given <= set(map(frozenset, meetings)):  # The bots have changed since.
                 meetings = swiss(unseated, *standing, after)
             left_out = set(unseated).difference(*meetings)
-            self._keep_bye(round, left_out.pop() if left_out else None)
+            # A bot that is paused after its bye keeps it, unless another now needs it.
+            if left_out or self._bye_of.get(round) in unseated:
+                self._bye_of[round] = left_out.pop() if left_out else None
+                self._keep_bye(round, self._bye_of[round])
             return [bots for bots in meetings if frozenset(bots) not in given]
 
         unplayed = await trio.to_thread.run_sync(pair)
@@ -111,6 +119,10 @@ class Swiss(Format):
                 continue
             self._scored = round
             self._met.update(meetings.keys())
-            for name in set(self._names).difference(*meetings) if meetings else ():
-                self._points[name] += self._bye_points
+            if self._by_points:  # As in the standings: a bye is a won meeting, and absence is not.
+                sat_out, points = set(filter(None, [self._bye_of.get(round)])), 2
+            else:  # For pairing alone, any round that a bot missed is a drawn meeting.
+                sat_out, points = set(self._names).difference(*meetings), 1
+            for name in sat_out if meetings else ():
+                self._points[name] += points
                 self._byes[name] += 1

@@ -1,11 +1,12 @@
 """Tuning: two copies of a bot meet in every round, with its options nudged opposite ways."""
 
 from collections.abc import Iterable, Sequence
+from math import floor, log10
 from typing import NamedTuple
 
 from touchline.stats.spsa import Spsa
 from touchline.store.database import Result
-from touchline.store.description import Description
+from touchline.store.description import Description, Parameter
 
 from .fixed import FixedSchedule, gauntlet
 from .format import Availability, Meeting, Options
@@ -26,7 +27,7 @@ class Tuning(FixedSchedule):
 
     def __init__(self, description: Description) -> None:
         super().__init__(gauntlet)
-        self._names = [parameter.name for parameter in description.parameters]
+        self._parameters = description.parameters
         self._spsa = Spsa(description.parameters, description.planned, description.seed or 0)
         self._leads: dict[int, float] = {}
         self._stride = 1
@@ -67,8 +68,16 @@ class Tuning(FixedSchedule):
         return Point(2 * self._spsa.pairs, dict(self._named(self._spsa.values)))
 
     def _named(self, values: Sequence[float]) -> tuple[tuple[str, float], ...]:
-        rounded = (value if isinstance(value, int) else float(f"{value:.6g}") for value in values)
-        return tuple(zip(self._names, rounded, strict=True))
+        both = zip(self._parameters, values, strict=True)
+        return tuple((parameter.name, _rounded(value, parameter)) for parameter, value in both)
+
+
+def _rounded(value: float, parameter: Parameter) -> float:
+    """To some six digits of the range, and never out of it."""
+    if isinstance(value, int):
+        return value
+    places = 5 - floor(log10(parameter.high - parameter.low))
+    return min(max(round(value, places), parameter.low), parameter.high)
 
 
 def tuning(description: Description, results: Iterable[Result]) -> Tuning:
