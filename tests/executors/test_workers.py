@@ -27,7 +27,7 @@ async def test_a_lost_workers_game_is_void_and_its_bots_are_ended(
 ):
     async def strike():
         pid = parent(await bot_in(tmp_path))
-        await until(lambda: len(next(iter(executor._workers._team))._groups) == 2)
+        await until(lambda: sum(map(bytes.isdigit, executor._workers._team[0]._wards)) == 2)
         os.kill(pid, signal.SIGSTOP)
         if blow == "stopped":
             monkeypatch.setattr(worker, "BEAT_SECONDS", 0.01)

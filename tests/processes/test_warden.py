@@ -38,8 +38,15 @@ def test_a_bot_is_guarded_before_its_process_id_is_known(tmp_path):
     wait_for(lambda: not processes_in(tmp_path), "the last process to go")
 
 
+def test_so_is_the_child_of_one_that_has_exited_by_then(tmp_path):
+    script = "exec <&-; sleep 300 & echo $! > pids; touch ready"
+    assert run_python(tmp_path, KILLED_WHILE_STARTING_A_BOT, "sh", "-c", script) == -signal.SIGKILL
+    assert lines(tmp_path / "pids")
+    wait_for(lambda: not processes_in(tmp_path), "the last process to go")
+
+
 def test_the_warden_is_gone_by_the_time_the_referee_is(tmp_path):
-    script = "import os, touchline.processes.warden as w\nwith w.expecting(os.pipe()[0]): pass"
+    script = "import os, touchline.processes.warden as w\nwith w.expecting(*os.pipe()): pass"
     assert run_python(tmp_path, script) == 0
     assert not processes_in(tmp_path)
 

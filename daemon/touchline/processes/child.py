@@ -42,7 +42,7 @@ class Child:
     async def start(cls, program: Program, streams: Streams) -> Self:
         """Raises OSError."""
         env = {**os.environ, **_overrides, **dict(program.env)}
-        with warden.expecting(streams.stdin):
+        with warden.expecting(streams.stdin, streams.stderr):
             process = await trio.lowlevel.open_process(
                 program.argv,
                 stdin=streams.stdin,

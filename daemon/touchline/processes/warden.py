@@ -1,7 +1,7 @@
 """A small process that kills our children's process groups if the referee dies, even by SIGKILL.
 
 It reads `+WARD` and `-WARD` lines from a pipe that only the referee holds, and acts when the pipe
-closes, or on an empty line. A ward is a group, or the stdin of a program that is being started.
+closes, or on an empty line. A ward is a group, or the pipes of a program that is being started.
 (PR_SET_PDEATHSIG would miss grandchildren, and fires when a spawning thread retires.)
 """
 
@@ -18,31 +18,38 @@ _SETTLING_SECONDS = 0.1  # A warden that cannot live is not replaced in a tight 
 _UNHEARD = signal.SIGHUP, signal.SIGINT, signal.SIGTERM
 _FIRST_WARDS = b"TOUCHLINE_WARDS"
 
-on_change: Callable[[int, bool], None] = lambda group, guarded: None  # noqa: E731
-"""Told of each group that is guarded or let go. A worker passes that on to its referee."""
+on_change: Callable[[bytes, bool], None] = lambda ward, guarded: None  # noqa: E731
+"""Told of each ward that is guarded or let go. A worker passes that on to its referee."""
 
 
 @contextmanager
-def expecting(stdin: int) -> Iterator[None]:
-    """Guard whoever gets this pipe as stdin: a program runs a moment before its group is known."""
-    name = b"pipe:[%d]" % os.fstat(stdin).st_ino
-    _warden.add(name)
+def expecting(stdin: int, stderr: int) -> Iterator[None]:
+    """Guard whoever has one of these pipes: a program runs a moment before its group is known.
+
+    With the referee gone it may exit at once, and leave only a child, which has its stderr.
+    """
+    ward = b",".join(b"pipe:[%d]" % os.fstat(pipe).st_ino for pipe in (stdin, stderr))
+    _warden.add(ward)
     try:
         yield
     finally:
-        _warden.remove(name)
+        _warden.remove(ward)
 
 
 def guard(group: int) -> None:
     _warden.add(b"%d" % group)
-    on_change(group, True)
 
 
 def kill(group: int) -> None:
     """Kill a group now, and stop guarding it."""
     _kill(group)
     _warden.remove(b"%d" % group)
-    on_change(group, False)
+
+
+def end(ward: bytes) -> None:
+    """Do what a warden does once its referee has gone."""
+    for group in [int(ward)] if ward.isdigit() else _groups_holding(ward.split(b",")):
+        _kill(group)
 
 
 class _Warden:
@@ -66,11 +73,13 @@ class _Warden:
                 )
                 self._keeper.start()
                 atexit.register(self._relieve)
+        on_change(ward, True)
 
     def remove(self, ward: bytes) -> None:
         with self._lock:
             self._wards.discard(ward)
             self._tell(b"-%s\n" % ward)
+        on_change(ward, False)
 
     def _start(self) -> int:
         source, sink = os.pipe()
@@ -142,17 +151,17 @@ def _keep_watch() -> None:
         else:
             wards.discard(line[1:-1])
     for ward in wards:
-        for group in [int(ward)] if ward.isdigit() else _groups_reading(ward):
-            _kill(group)
+        end(ward)
 
 
-def _groups_reading(pipe: bytes) -> set[int]:
+def _groups_holding(pipes: list[bytes]) -> set[int]:
     groups = set()
     with suppress(FileNotFoundError):  # Only Linux has /proc.
         for pid in filter(bytes.isdigit, os.listdir(b"/proc")):  # noqa: PTH208 - starts faster
-            with suppress(OSError):
-                if os.readlink(b"/proc/%s/fd/0" % pid) == pipe:  # noqa: PTH115
-                    groups.add(os.getpgid(int(pid)))
+            for stream in (0, 2):
+                with suppress(OSError):
+                    if os.readlink(b"/proc/%s/fd/%d" % (pid, stream)) in pipes:  # noqa: PTH115
+                        groups.add(os.getpgid(int(pid)))
     return groups
 
 

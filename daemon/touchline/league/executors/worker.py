@@ -2,7 +2,7 @@
 
 It is sent `(ticket, task, watched)`, where a task is a game or a bot to check. It answers with
 `(ticket, message)`: events if the game is watched, and then the result or the error. Without a
-ticket, it tells of each process group that it starts or ends, and that it is still alive.
+ticket, it tells of each change to its warden's wards, and that it is still alive.
 """
 
 import gc
@@ -29,7 +29,7 @@ _EVENT_BATCH_SECONDS = 0.05
 
 async def _work(games_at_once: int) -> None:
     pipe = MessagePipe(PipeChannel(0, 1))
-    warden.on_change = lambda group, guarded: pipe.post((None, (group, guarded)))
+    warden.on_change = lambda ward, guarded: pipe.post((None, (ward, guarded)))
 
     async def carry_out(ticket: int, task: Any, watched: bool) -> None:
         def emit(event: Event) -> None:

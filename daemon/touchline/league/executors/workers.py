@@ -41,7 +41,7 @@ class _Worker:
         self._pipe = MessagePipe(process.channel)
         self._tickets = count()
         self._replies: dict[int, trio.MemorySendChannel[Any]] = {}
-        self._groups: set[int] = set()
+        self._wards: set[bytes] = set()
         self._missed = -_BEATS_TO_START
         self._retiring = False
 
@@ -62,8 +62,8 @@ class _Worker:
             self.process.channel.close()
             await self.process.ended.wait()
         if self.process.has_failed:
-            for group in self._groups:  # Its warden may have been killed along with it.
-                warden.kill(group)
+            for ward in self._wards:  # Its warden may have been killed along with it.
+                warden.end(ward)
         last_words = "".join(f": {line}" for line in self.process.stderr().last_lines(1, 400))
         for replies in self._replies.values():
             replies.send_nowait(Aborted(f"a worker process {self.process.fate}{last_words}"))
@@ -94,8 +94,8 @@ class _Worker:
         if ticket in self._replies:
             self._replies[ticket].send_nowait(message)
         elif ticket is None and message:
-            group, is_running = message
-            (self._groups.add if is_running else self._groups.discard)(group)
+            ward, is_guarded = message
+            (self._wards.add if is_guarded else self._wards.discard)(ward)
 
     async def _give_up_if_silent(self) -> None:
         # Beats are counted, and not seconds, so a freeze of this process counts against nobody.
