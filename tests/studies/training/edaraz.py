@@ -12,7 +12,7 @@ from tests.studies.training.learner import Learner
 from tests.studies.training.selfplay import play
 from touchline_bots.samples.edaraz.network import WEIGHTS, new_network
 
-ROUNDS = 300
+ROUNDS = 90
 LESSONS_A_ROUND = 2500
 STEPS_A_ROUND = 250
 BATCH = 32
