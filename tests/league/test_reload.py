@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tests.league.leagues import picker, play, report, stored, write_league
 from tests.server.hosts import hosting, remote
 from tests.server.peers import Peer, until
-from touchline.errors import UserError
+from touchline.errors import Aborted, UserError
 from touchline.league import membership
 from touchline.league.admission import Admission
 from touchline.league.config.league_file import read_league_file
@@ -137,6 +137,30 @@ async def test_a_version_that_a_game_reveals_plays_whole_pairs(tmp_path, monkeyp
     async with league.running(bots):
         pass
     assert versions_of_a(league.records) == {"1": 2, "2": 4}
+
+
+async def test_a_void_game_of_an_old_version_is_not_played_by_the_new(tmp_path, monkeypatch):
+    async def spoil_the_second_game(self, spec, emit):
+        if spec.id == 2:
+            await league.reload({"a": picker("version=2"), "b": picker()})
+            raise Aborted("its worker died")
+        return await play_game(self, spec, emit)
+
+    league, play_game = Gated(tmp_path, versions="separate"), Placement.play
+    monkeypatch.setattr(Placement, "play", spoil_the_second_game)
+    async with league.running({"a": league.bot("version=1"), "b": picker()}):
+        pass
+    assert [(game.id, game.version_of("a")) for game in league.records] == [
+        (1, "1"),
+        (3, "2"),
+        (4, "2"),
+    ]
+
+
+async def test_a_database_is_not_read_as_a_league_file(tmp_path):
+    Store.open(path := tmp_path / "league.db").close()
+    with pytest.raises(UserError, match="is a database"):
+        read_league_file(path)
 
 
 async def test_a_knockout_says_whom_it_waits_for_and_takes_no_latecomer(tmp_path):

@@ -18,7 +18,7 @@ async def test_a_round_robin_plays_every_meeting_as_a_pair_each_round(tmp_path):
     assert [record.id for record in records] == list(range(1, 13))
     for there, back in zip(records[::2], records[1::2], strict=True):
         assert (there.pair, there.round, there.first) == (back.pair, back.round, back.second)
-    assert run.total == run.played == 12
+    assert run.total == len(records) == 12
 
 
 async def test_in_a_gauntlet_the_first_bot_meets_the_rest(tmp_path):

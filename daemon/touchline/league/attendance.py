@@ -15,7 +15,7 @@ from .roster import Roster
 class Breakage(NamedTuple):
     cause: str
     is_tried_again: bool = False
-    """True of a bot that has worked in this run. Its games wait for it; another's are left out."""
+    """True if the bot broke during this run, so its games wait. Otherwise they are left out."""
 
 
 class Attendance:
@@ -24,6 +24,7 @@ class Attendance:
     def __init__(self, roster: Roster, lobby: Lobby | None) -> None:
         self.jobs = 0
         self.quiet = True
+        """As `Availability.quiet`. The schedule sets it before it asks its format."""
         self.broken: dict[str, Breakage] = {}
         self.versions: dict[str, str] = {}
         self.build_logs: dict[str, str] = {}
@@ -46,9 +47,9 @@ class Attendance:
 
     def has_room(self) -> bool:
         """Whether any game at all might start."""
-        if self.is_cleared(NO_JOB) or not self._lobby:
-            return self.is_cleared(NO_JOB)
-        return sum(map(self.is_cleared, self._lobby.present())) > 1
+        if self.is_cleared(NO_JOB):
+            return True
+        return bool(self._lobby and sum(map(self.is_cleared, self._lobby.present())) > 1)
 
     def is_resting(self, name: str) -> bool:
         """Whether the bot gets no games, and holds no run open."""

@@ -16,7 +16,7 @@ from .admission import built_alone
 from .config.openings import Openings
 from .config.settings import League
 
-# It gives up after so many in a row.
+# It gives up after this many openings in a row that are repeats, unbalanced, or not judged.
 _REPEATS, _UNBALANCED, _UNJUDGED = 2000, 200, 10
 
 

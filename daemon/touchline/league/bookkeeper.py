@@ -21,7 +21,7 @@ from .schedule import sides
 
 _LOOK_EVERY = 0.25
 _SLOW_SECONDS = 5.0
-_RATING_SHARE = 0.05  # Of the time, at most, goes to a ladder's ratings.
+_RATING_SHARE = 0.05  # The largest share of the time that goes to a ladder's ratings.
 
 
 class Bookkeeper:
@@ -51,8 +51,11 @@ class Bookkeeper:
         self._membership = membership
         if not self.store:
             return
-        if not (self.description.sprt or self.description.format in ("knockout", "tuning")):
-            membership.roster.keep = self._keep_newcomer  # The others have no place for one.
+        can_be_joined = not (
+            self.description.sprt or self.description.format in ("knockout", "tuning")
+        )
+        if can_be_joined:
+            membership.roster.keep = self._keep_newcomer
         self.store.describe(self.description)
         if self.description.format != "knockout":  # Who is in that depends on the bots' checks.
             self.store.put_members(membership.members(), whole=True)

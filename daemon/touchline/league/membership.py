@@ -42,6 +42,7 @@ class Membership:
         self.on_change: Callable[[], None] = lambda: None
         """Called when a format would have to look at the bots again."""
         self.on_version: Callable[[str], None] = lambda name: None
+        """Called with the name of a bot whose version has changed."""
         self._league, self._lobby = league, lobby
         self._failed_tries: Counter[str] = Counter()
         self._changes_of_version: Counter[str] = Counter()

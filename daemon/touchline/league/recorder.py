@@ -1,4 +1,4 @@
-"""The way of a finished game: onto the disk, and only then to whoever is listening."""
+"""Storing finished games, and only then announcing them."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -14,7 +14,7 @@ Keep = Callable[[Sequence[Played]], Awaitable[None]]
 
 _MOST_UNSTORED = 16
 _MOST_UNANNOUNCED = 256
-_LAST_WORDS_SECONDS = 2.0
+_ANNOUNCING_GRACE_SECONDS = 2.0
 
 
 class Recorder:
@@ -59,7 +59,7 @@ class Recorder:
                     yield
                 await announced.wait()
             finally:  # A reader that has stopped reading must not hold up a stop.
-                announcing.deadline = trio.current_time() + _LAST_WORDS_SECONDS
+                announcing.deadline = trio.current_time() + _ANNOUNCING_GRACE_SECONDS
 
     async def _store_games(self) -> None:
         with trio.CancelScope(shield=True), self._stored:

@@ -59,8 +59,6 @@ class Run:
         self.keep: Callable[[Played], Awaitable[None]] | None = None
         self.announce: Callable[[Record], None] = lambda record: None
         """Called in a thread with each game once it is stored, one at a time."""
-        self.played = 0
-        """Games that this run has added."""
         self.begun = trio.Event()
         """Set once the bots have been checked."""
         self._lobby = lobby
@@ -80,10 +78,6 @@ class Run:
         self._warned: set[str] = set()
         self.schedule = self._read_schedule()
         self._books.open(self._members)
-
-    @property
-    def seed(self) -> int:
-        return self._books.description.seed or 0
 
     @property
     def total(self) -> int | None:
@@ -203,7 +197,7 @@ class Run:
         return schedule
 
     def _has_nothing_to_play(self) -> bool:
-        """Whatever a check of the bots would find, so that they need not be started."""
+        """True if no check of the bots could give it a game, so that they need not be started."""
         lacks_seeds = self.league.format == "knockout" and not self._books.description.seeds
         if lacks_seeds or self.league.versions == "separate" or self.schedule.format.held_up_by():
             return False
@@ -229,6 +223,9 @@ class Run:
         _require_two(league, len(description.seeds if must_seed else sound))
         if must_seed or (league.versions == "separate" and versions != self._attendance.versions):
             self.schedule = await trio.to_thread.run_sync(self._read_schedule)
+        active = [name for name in self.roster if not self._attendance.is_resting(name)]
+        if league.format == "ladder" and len(active) < 2:
+            logger().info("the ladder waits until it has two bots that can play")
         if remote := sorted(bot.name for bot in self.roster.values() if bot.remote):
             logger().info("remote bots play once they call in", bots=remote)
 
@@ -251,7 +248,7 @@ class Run:
 
     async def _follow(self, source: Roster | Lobby, react: Callable[[], None]) -> None:
         while True:
-            react()  # First, for whatever changed before this task began.
+            react()  # Before waiting, since a change may have come before this task began.
             await source.changed.wait()
 
     async def _dispatch(self) -> None:
@@ -344,7 +341,6 @@ class Run:
         for played in games:
             if self.keep:
                 await self.keep(played)
-            self.played += 1
             if self.emit:
                 self.emit(played.ended)
 

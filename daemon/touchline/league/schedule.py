@@ -10,10 +10,11 @@ from touchline.store.database import Result, Store
 from touchline.store.description import Description
 
 from .attendance import Attendance
+from .config.openings import Opening
 from .config.settings import League
 from .fixtures import Fixture, Fixtures
 from .formats.fixed import FixedSchedule, RoundRobin, gauntlet
-from .formats.format import Format
+from .formats.format import Format, Meeting
 from .formats.knockout import Knockout
 from .formats.ladder import Ladder
 from .formats.sequential import SequentialTest
@@ -44,6 +45,9 @@ class Schedule:
         self._can_go_stale = store is not None and league.format != "ladder"
         self._versions_heard: set[tuple[str, str | None]] = set()
         self._waiting: list[Fixture] = []
+        self._started: dict[int, Fixture] = {}
+        """By id, the games in progress that would be played again if they were void."""
+        self._retirements: Counter[str] = Counter()
         self._dropped: dict[int, Fixture] = {}
         """By pair, the games that a change of version has called off."""
         if store:
@@ -57,12 +61,13 @@ class Schedule:
 
     def hear(self, result: Result) -> None:
         self.veterans |= {result.black, result.white}
+        self._started.pop(result.id, None)
         black, white = (self._known_as(*side) for side in sides(result))
         if self._by_version:
             self._versions_heard.update(sides(result))
             half = self._dropped.pop(result.pair, None)
             if half and (black, white) == (result.black, result.white):
-                self.put_back(half)  # It was the new version that began this pair.
+                self._waiting.insert(0, half)  # It was the new version that began this pair.
         winner = {result.black: black, result.white: white}.get(result.winner or "")
         self.format.hear(result._replace(black=black, white=white, winner=winner))
         self.games += 1
@@ -77,6 +82,8 @@ class Schedule:
             return
         self._dropped |= {game.pair: game for game in self._waiting if name in game.bots}
         self._waiting = [game for game in self._waiting if name not in game.bots]
+        self._started = {id: game for id, game in self._started.items() if name not in game.bots}
+        self._retirements[name] += 1
         self.wins[name] = self.draws[name] = 0
         self.format.forget(name)
         # Only the store remembers what a version that has come back played before.
@@ -84,7 +91,9 @@ class Schedule:
         self.is_stale |= has_come_back and self._can_go_stale
 
     def put_back(self, game: Fixture) -> None:
-        self._waiting.insert(0, game)
+        """Play a void game again, unless it belonged to a version that plays no more."""
+        if self._started.pop(game.id, None):
+            self._waiting.insert(0, game)
 
     async def next(self) -> Fixture | None:
         """A game that can start now."""
@@ -93,14 +102,12 @@ class Schedule:
             for game in (due := self._due()):
                 if attendance.obstacle(*game.bots) is None:
                     self._waiting.remove(game)
+                    self._started[game.id] = game
                     return game
             attendance.quiet = not (due or attendance.games)
             if not (meeting := await self.format.next(attendance)):
                 break
-            opening: tuple[str, ...] = ()
-            if self.fixtures.league.openings:
-                opening = await trio.to_thread.run_sync(self.fixtures.opening, meeting)
-            self._waiting += self.fixtures.pair(meeting, opening)
+            await self._add(meeting)
         return None
 
     def is_finished(self) -> bool:
@@ -109,6 +116,15 @@ class Schedule:
     def awaited(self) -> set[str]:
         """The bots whose absence may be what keeps the next game from starting."""
         return self.format.awaited().union(*(game.bots for game in self._due()))
+
+    async def _add(self, meeting: Meeting) -> None:
+        opening: Opening = ()
+        if self.fixtures.league.openings:
+            before = self._retirements[meeting.first] + self._retirements[meeting.second]
+            opening = await trio.to_thread.run_sync(self.fixtures.opening, meeting)
+            if before != self._retirements[meeting.first] + self._retirements[meeting.second]:
+                return  # The meeting was for a version that has been replaced meanwhile.
+        self._waiting += self.fixtures.pair(meeting, opening)
 
     def _due(self) -> list[Fixture]:
         return [

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from touchline.errors import UserError
 from touchline.players.entrant import NAME, NAME_RULE, Entrant
+from touchline.store.files import is_database
 
 from . import values
 from .bots import BotTerms, read_bot
@@ -18,6 +19,8 @@ from .values import BadSetting, Settings, count, one_of, table, whole
 
 def read_league_file(path: Path) -> League:
     """Raises UserError. A file with fewer than two bots is still good as a roster."""
+    if is_database(path):
+        raise UserError(f"{path} is a database, where a league file is needed")
     league = read_toml(path, partial(_read, folder=path.parent))
     league = replace(league, title=path.stem, file=path, db=league.db or path.with_suffix(".db"))
     if league.db == path:

@@ -94,7 +94,7 @@ class FixedSchedule(Format):
         return {why for why, heap in self._held.items() if heap} - {NO_JOB}
 
     def _settled(self) -> list[int]:
-        """The heap, with a meeting on top that is really due: `enrol` puts each in round 1."""
+        """The heap, with its top corrected. `enrol` puts every meeting in round 1, to be quick."""
         while self._due:
             round, index = divmod(self._due[0], self._size)
             bots = self._meetings[index]

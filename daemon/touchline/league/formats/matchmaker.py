@@ -13,7 +13,7 @@ _SHORTLIST = 48  # opponents that are weighed, of those nearest in rating
 
 
 class Matchmaker:
-    """It remembers a few numbers for each bot, and for each two that have met."""
+    """Chooses a ladder's meetings, from the ratings and from who has met whom in this run."""
 
     def __init__(self) -> None:
         self._turn = 0
@@ -75,7 +75,7 @@ class Matchmaker:
         return free[urgencies.index(max(urgencies))]
 
     def _eligible(self, bot: str, free: Sequence[str]) -> list[str]:
-        """If it can be: one that has yet to play, that is not linked to it, and not its last."""
+        """Prefers new opponents, then those not linked to the bot, then any but its last."""
         others = [name for name in free if name != bot]
         last = self._last_opponent.get(bot, "")
         just_met = [last] if self._just_met(bot, last) else []

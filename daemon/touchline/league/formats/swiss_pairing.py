@@ -85,7 +85,7 @@ def _look_ahead(round: list[_Places], unmet: set[_Places], after: int) -> list[l
 
 
 def _plan(unmet: set[_Places], tables: int, rounds: int) -> list[list[_Places]]:
-    """So many full rounds with no rematch, or none. That is NP-hard, so this tries its luck."""
+    """So many full rounds with no rematch, or none. That is NP-hard, so the search is random."""
     luck = random.Random(0)
     for _ in range(_PLANS):
         left, plan = set(unmet), list[list[_Places]]()
