@@ -29,6 +29,7 @@ from tests.benchmarks.rig import (
 from tests.support import ROOT, TOUCHLINE, json_lines
 from touchline.games import new_game
 from touchline.store.database import Store
+from touchline.store.notes import BotNotes, Notes
 from touchline.store.record import Record
 
 REPEATS = 7
@@ -272,12 +273,17 @@ def standings(folder):
     names, random = [f"bot{n}" for n in range(100)], Random(1)
     path = folder / "large.toml"
     path.write_text("".join(f'[bots.{name}]\ncommand = "random"\n' for name in names))
+
+    def game(id):
+        black, white = random.sample(names, 2)
+        result, winner = random.choice([("B+R", black), ("W+R", white)])
+        sides = {"black": black, "white": white, "winner": winner, "result": result}
+        record = Record(id=id, game="edaraz", moves=[str(id)] * 50, reason="resign", **sides)
+        used = BotNotes(cpu_seconds=random.random(), peak_mb=20.5, charged_seconds=random.random())
+        return record, Notes(bots={black: used, white: used})
+
     with Store.open(path.with_suffix(".db")) as store:
-        for id in range(1, 100_001):
-            black, white = random.sample(names, 2)
-            result, winner = random.choice([("B+R", black), ("W+R", white)])
-            sides = {"black": black, "white": white, "winner": winner, "result": result}
-            store.add(Record(id=id, game="edaraz", moves=[str(id)] * 50, reason="resign", **sides))
+        store.add_all([game(id) for id in range(1, 100_001)])
     (seconds,) = in_turn(lambda: cost(TOUCHLINE, "league", "standings", path).seconds)
     yield Row("Standings of 100 bots and 100,000 games", "s", seconds, None, "<= 2")
 
