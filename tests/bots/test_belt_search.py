@@ -116,7 +116,7 @@ def test_stops_with_a_legal_line_whenever_its_effort_runs_out(search, style):
         effort, trial = Effort(playouts), game.copy()
         for move in search.choose(game, Random(0), effort, style).pv:
             trial.play(move)
-        assert effort.done < playouts + 2 * sum(TRIALS)
+        assert playouts <= effort.done < playouts + 2 * sum(TRIALS)
     assert game.is_legal(search.choose(game, Random(0), Effort(seconds=0), style).move)
 
 

@@ -51,6 +51,11 @@ def test_a_seed_repeats_a_game_whatever_came_before(think):
     assert play_itself(think, "edaraz size=3 pie=on").history == first.history
 
 
+def test_seeds_give_games_that_differ_by_more_than_a_mirror(think):
+    games = [play_itself(think, "edaraz size=5 limit=30", seed, playouts=40) for seed in range(8)]
+    assert len({game.position_key() for game in games}) >= 6
+
+
 @pytest.mark.parametrize(
     "rules",
     ["size=2", "size=4 pie=on", "size=3 handicap=6", "size=4 lifeline=before", "size=13 limit=9"],

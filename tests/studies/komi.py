@@ -7,8 +7,8 @@ import numpy as np
 from tests.studies.matches import forfeits, match, parser, share
 from touchline.stats.elo import Z95
 
-KOMIS = (0, 3, 6, 9, 12, 16)
-PLAYOUTS = 200
+KOMIS = (0, 2, 4, 6, 10, 16)
+PLAYOUTS = 100
 
 
 def even_point(komis, wins, games):

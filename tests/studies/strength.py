@@ -20,7 +20,9 @@ def ladder(flags):
 
 def work(flags):
     for game in flags.game:
-        board = "--game", game, "--size", SIZES[game][0]
+        board = ["--game", game, "--size", SIZES[game][0]]
+        if game == "belt":
+            board += "--rule", "limit=200"
         more, less = f"upper:playouts={4 * PLAYOUTS[game]}", f"search:playouts={PLAYOUTS[game]}"
         yield 0.6, ["upper=search", "search", *board, "--option", more, "--option", less]
 

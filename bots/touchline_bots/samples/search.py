@@ -53,5 +53,7 @@ def choose(game: Game) -> str:
     )
     style = Style(**{name: option.value for name, option in constants.items()})
     choice = search.choose(game, bot.random, effort, style)
-    bot.info(win=choice.win, lead=choice.lead, pv=choice.pv, nodes=effort.done)
+    if choice.win is not None:
+        bot.info(win=round(choice.win, 4), lead=round(choice.lead, 1))
+    bot.info(pv=choice.pv, nodes=effort.done)
     return str(choice.move)

@@ -34,6 +34,8 @@ class Style(NamedTuple):
     """How much worse than its position a move is taken to be, until it has had a visit."""
     greed: float = 0.3
     """The share of a move's worth that goes by its lead, and not by its chance to win."""
+    luck: float = 0.4
+    """The deviation of the noise on the logits of the root's moves."""
 
     # Belt
     plans: int = 8
@@ -48,6 +50,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "exploration": (0, 2),
     "caution": (0, 0.5),
     "greed": (0, 1),
+    "luck": (0, 2),
     "plans": (1, 32),
     "answers": (0, 0.9),
     "trust": (0, 1),

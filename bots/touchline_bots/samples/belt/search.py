@@ -48,15 +48,14 @@ class Search:
 
         own_share = 1 - style.answers if board["turns_left"] > 1 else 1
         plans = race([_Plan(board) for _ in range(style.plans)], own_share / 2)
-        if _chance(plans[0].value(style.trust), board) > 1 - _DECIDED:
-            plans = plans[:1]
-        else:
-            plans = race(_better_half(plans), own_share)
-        if len(plans) > 1 and effort.spent < 1:
-            for plan in plans:
-                plan.await_answer()
-            plans = race(plans, (1 + own_share) / 2)
-            plans = race(_better_half(plans), 1)
+        if _chance(plans[0].value(style.trust), board) < 1 - _DECIDED:
+            plans = _better_half(plans)
+            plans = race(plans, own_share if len(plans) > 1 else 1)
+            if effort.spent < 1:
+                for plan in plans:
+                    plan.await_answer()
+                plans = race(plans, (1 + own_share) / 2)
+                plans = race(_better_half(plans), 1)
 
         best = plans[0]
         line = [_write(plan.turn) for plan in (best, best.answer) if plan]

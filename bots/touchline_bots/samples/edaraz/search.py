@@ -1,7 +1,6 @@
 """The decisions of the search: how long to think, the pie, and when to end the game."""
 
 from random import Random
-from typing import Any
 
 from touchline.games import Edaraz
 
@@ -13,8 +12,6 @@ _BATCH = 4  # playouts between looks at the clock
 _STAGES = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 1)  # of the effort; it may stop at each
 _DECIDED = 0.005  # a chance this near to 0 or 1
 _CONVINCING = 40  # playouts, without which nothing is taken as decided
-_OPENING = 6  # turns, in which it picks among the moves that seem as good as the best
-_AS_GOOD = 0.01  # in chance to win
 _OPEN_SHARE = 0.15  # of the cells, that may be nobody's in a settled count
 _PATIENCE = 20  # moves, between two proposals
 
@@ -37,12 +34,11 @@ class Search:
 
         tree, next_action = self._tree, _at_next_action(game)
         tree.move_to(next_action)
+        tree.shake(style.luck, random.getrandbits(32))
         # The move after a refusal shares its turn's time with the search behind the proposal.
         refused = game.phase == "play" and game.turn > 0 and not game.can_propose
         self._think(effort, style, briefly=refused)
         node = tree.best()
-        if game.turn < _OPENING and game.phase == "play":
-            node = self._as_good_as(node, random)
         win, lead = tree.outlook(node)
 
         match game.phase:
@@ -70,13 +66,6 @@ class Search:
             cannot_change = not others or most - others[-1] > effort.done * (1 / share - 1)
             if briefly or cannot_change or self._is_won():
                 break
-
-    def _as_good_as(self, best: Any, random: Random) -> Any:
-        """The search has no luck of its own, and would otherwise always play the same game."""
-        tree = self._tree
-        least = tree.outlook(best)[0] - _AS_GOOD
-        nodes = [node for node in tree.children() if 4 * node["visits"] >= best["visits"]]
-        return random.choice([node for node in nodes if tree.outlook(node)[0] >= least])
 
     def _is_won(self) -> bool:
         """For the player who acts next."""

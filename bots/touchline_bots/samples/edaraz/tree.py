@@ -36,6 +36,7 @@ _LEAST_PRIOR = 0.002  # of the best move's; below the root, a worse move gets no
 _RELEASE_PRIOR = 0.02  # A release keeps, so it is right only when every placement does harm.
 _LOGISTIC_SCALE = 0.72  # of a logistic distribution whose mean error is 1
 _LAST_TURNS = 8
+_LONGEST_LINE = 12
 _ANY = -1
 
 Nodes: TypeAlias = NDArray[Any]
@@ -92,6 +93,12 @@ class Tree:
         self.spread = evaluate(self._network, position)[1]
         self.grow(1, Style())
 
+    def shake(self, luck: float, seed: int) -> None:
+        """Vary the liking for the root's moves, or the search would always play the same game."""
+        priors = self.children()["prior"]
+        priors *= np.random.default_rng(seed).lognormal(0, luck, len(priors))
+        priors /= priors.sum() or 1
+
     def grow(self, visits: int, style: Style, child: int = _ANY) -> None:
         """Visit this many leaves, by way of one child of the root if that is given."""
         point = style.greed / (4 * _LOGISTIC_SCALE * (self.spread + 1))
@@ -129,7 +136,7 @@ class Tree:
     def line(self, first: Any) -> list[str]:
         """A node's move, and those that the search expects after it."""
         moves, node = [name(first["move"])], first
-        while node["children"] and node["visits"] > 1:
+        while node["children"] and node["visits"] > 1 and len(moves) < _LONGEST_LINE:
             children = self._nodes[node["eldest"] :][: node["children"]]
             node = children[children["visits"].argmax()]
             moves.append(name(node["move"]))
