@@ -97,7 +97,7 @@ class Link:
         self.sent = self.arrived = looked = now = time.now()
         unsent = self._write(requests)
         time.watch(channel, now + limit)
-        is_late = is_extended = False
+        is_instant, is_late, is_extended = self._is_instant, False, False
         try:
             while unsent or len(conversation.replies) < count:
                 if is_late and starvation:
@@ -109,7 +109,7 @@ class Link:
                 try:
                     if unsent:
                         unsent = await self._write_later(unsent)
-                    elif not (self._is_instant and time.may_block(now) and channel.is_readable(1)):
+                    elif not (is_instant and time.may_block(now) and channel.wait_an_instant()):
                         await wait_readable(channel.source)
                 except trio.ClosedResourceError:
                     pass  # Woken by the timekeeper, or by a death.

@@ -13,10 +13,12 @@ import sys
 import termios
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from time import monotonic
 
 import trio
 
 _CHUNK = 1 << 16
+_AWAKE_SECONDS, _CROWDED_SECONDS, _BACK_OFF = 0.0002, 0.001, 20
 _QUICKACK = getattr(socket, "TCP_QUICKACK", 0)
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
@@ -28,12 +30,29 @@ class Channel(ABC):
         self.source = source
         self.sink = sink
         self.closed = False
+        self._sleeps_until = 0.0
         self._poller = select.poll()
         self._poller.register(source, select.POLLIN)
 
-    def is_readable(self, milliseconds: int = 0) -> bool:
-        """Whether `read` may have something. It blocks the whole thread for as long as it waits."""
-        return self.closed or bool(self._poller.poll(milliseconds))
+    def is_readable(self) -> bool:
+        """Whether `read` may have something."""
+        return self.closed or bool(self._poller.poll(0))
+
+    def wait_an_instant(self) -> bool:
+        """Block the whole thread for a millisecond at most. Says whether `read` may have something.
+
+        To fall asleep and be woken takes longer than an instant reply does. So at first it stays
+        awake, and only offers its core to others. It stops that for a while if they keep the core.
+        """
+        poll = self._poller.poll
+        if (began := monotonic()) > self._sleeps_until:
+            while not (ready := poll(0)) and monotonic() < began + _AWAKE_SECONDS:
+                os.sched_yield()
+            if (waited := monotonic() - began) > _CROWDED_SECONDS:
+                self._sleeps_until = began + _BACK_OFF * waited
+            if ready:
+                return True
+        return self.closed or bool(poll(1))
 
     @abstractmethod
     def read(self) -> bytes | None:
