@@ -28,7 +28,7 @@ def real(seed):
 
 
 if __name__ == "__main__":
-    for loss, games in ((300, 100), (300, 1000), (50, 1000), (50, 10_000)):
-        misses = [worst_miss(tuned(seed, games // 2, loss=loss)) for seed in range(100)]
+    for loss, games, runs in ((300, 100, 100), (300, 1000, 100), (50, 1000, 100), (50, 10_000, 10)):
+        misses = [worst_miss(tuned(seed, games // 2, loss=loss)) for seed in range(runs)]
         report(f"simulated, {loss} Elo each, {games} games", misses)
     report("a real bot, 1000 games", [real(seed) for seed in range(10)])
