@@ -47,15 +47,7 @@ class Admission:
     async def examine(self, league: League, at_once: int) -> list[Candidate]:
         """Every bot of the league, in order. One that has passed as it now is, is not run again."""
         limiter = trio.CapacityLimiter(max(2, at_once))
-        tokens = league.file and league.file.with_suffix(".tokens")
-        private = (
-            league.file,
-            tokens,
-            league.terms.logs,
-            league.submissions,
-            league.seeding,
-            *self._secrets,
-        )
+        private = (*league.private_paths, *self._secrets)
         bots = await trio.to_thread.run_sync(conceal, league.bots, league.db, private)
         found: dict[str, Candidate] = {}
 

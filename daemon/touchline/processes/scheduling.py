@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from .usage import MEASURABLE, threads
+from .usage import MEASURABLE, read_proc, threads
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 # In /proc/PID/stat, counting from the field after the program's name.
@@ -34,7 +34,7 @@ class Snapshot:
                 self._ticks += sum(map(int, _stat(f"/proc/{pid}")[_CPU_TICKS]))
             for thread in threads(pid):
                 with suppress(OSError, ValueError):
-                    ran, waited, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
+                    ran, waited, _ = read_proc(f"/proc/{pid}/task/{thread}/schedstat").split()
                     self._threads[pid, thread] = Times(int(ran) / 1e9, int(waited) / 1e9)
 
     def since(self, earlier: "Snapshot") -> Times:
@@ -72,12 +72,4 @@ def orphans_cpu(session: int, family: Collection[int]) -> float:
 
 
 def _stat(folder: str) -> list[bytes]:
-    return _read(f"{folder}/stat").rpartition(b")")[2].split()
-
-
-def _read(path: str) -> bytes:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(descriptor, 1 << 12)
-    finally:
-        os.close(descriptor)
+    return read_proc(f"{folder}/stat").rpartition(b")")[2].split()

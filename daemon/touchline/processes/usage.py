@@ -31,7 +31,7 @@ def family(pid: int) -> list[int]:
     for member in members:
         for thread in threads(member):
             with suppress(OSError):
-                members += map(int, _read(f"/proc/{member}/task/{thread}/children").split())
+                members += map(int, read_proc(f"/proc/{member}/task/{thread}/children").split())
     return members
 
 
@@ -73,7 +73,7 @@ class Meter:
         user = system = kilobytes = 0
         for member in family(self._root):
             with suppress(OSError, ValueError):
-                fields = _read(f"/proc/{member}/stat").rpartition(b")")[2].split()
+                fields = read_proc(f"/proc/{member}/stat").rpartition(b")")[2].split()
                 own_user, own_system, reaped_user, reaped_system = map(int, fields[11:15])
                 user, system = user + reaped_user, system + reaped_system
                 if self._count_root or member != self._root:
@@ -83,11 +83,11 @@ class Meter:
 
 
 def _peak_kilobytes(pid: int) -> int:
-    if peak := _read(f"/proc/{pid}/status").partition(b"VmHWM:")[2]:
+    if peak := read_proc(f"/proc/{pid}/status").partition(b"VmHWM:")[2]:
         return int(peak.split(maxsplit=1)[0])
     # A process whose first thread has exited shows its memory only under the others.
     for thread in threads(pid):
-        if peak := _read(f"/proc/{pid}/task/{thread}/status").partition(b"VmHWM:")[2]:
+        if peak := read_proc(f"/proc/{pid}/task/{thread}/status").partition(b"VmHWM:")[2]:
             return int(peak.split(maxsplit=1)[0])
     return 0
 
@@ -97,7 +97,7 @@ def measure(pid: int) -> Usage:
     return Meter(pid).read()
 
 
-def _read(path: str) -> bytes:
+def read_proc(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         return os.read(descriptor, 1 << 14)

@@ -29,8 +29,7 @@ async def enter_league(daemon: Daemon, league: League, secrets: Sequence[Path | 
         except BuildFailed as failure:
             logger().warning("a bot is left off the roster", cause=str(failure))
 
-    tokens = league.file and league.file.with_suffix(".tokens")
-    private = league.file, tokens, league.terms.logs, league.submissions, league.seeding, *secrets
+    private = (*league.private_paths, *secrets)
     async with together() as nursery:
         for bot in conceal(league.bots, league.db, private):
             nursery.start_soon(enter, bot)

@@ -83,6 +83,12 @@ class League(Struct, frozen=True, kw_only=True):
         """Whether Elo means anything: it does not with a handicap."""
         return not new_game(self.terms.game).fixed_sides
 
+    @property
+    def private_paths(self) -> tuple[Path | str | None, ...]:
+        """What no sandboxed bot may see, besides the database and its rivals."""
+        tokens = self.file and self.file.with_suffix(".tokens")
+        return self.file, tokens, self.terms.logs, self.submissions, self.seeding
+
     def outline(self) -> Outline:
         """As a database would describe it before any bot has been started."""
         sprt, ending = self.sprt, self.terms.adjudication
