@@ -32,8 +32,9 @@ def first_column(heading):
 
 
 def test_the_commands():
-    assert sorted(first_column("Commands")) == sorted(command.usage for command in REFEREE)
-    assert LEAGUE.names() == REFEREE.names()[: REFEREE.names().index("join") + 1]
+    usages = first_column("Commands")
+    assert sorted(usages) == sorted(command.usage for command in REFEREE)
+    assert usages[usages.index("protocol_version") :] == [command.usage for command in LEAGUE]
 
 
 def test_the_failures():
@@ -71,7 +72,8 @@ async def test_what_a_bot_hears(tmp_path, nursery):
             bot.think = think
             nursery.start_soon(bot.visit, port)
         await client.do("game edaraz size=2 limit=50", "match ann bob games=1", "match_wait 1")
-    assert "\n".join(bots[0].heard[0]) + "\n" in BLOCKS
+    heard = "\n".join(bots[0].heard[0])
+    assert f"```text\n{heard}\n```" in (ROOT / "docs/bot-protocol.md").read_text()
 
 
 def test_embedding_names_the_whole_api():
