@@ -23,15 +23,15 @@ EVERY = ["v1", "v1-wal", "v2"]
 # Upgrades a copy of a folder's database again and again, dying one statement later each time.
 KILL_AT_EACH_STATEMENT = """
 import itertools, os, pathlib, shutil, signal, sys
-from touchline.store import connection, database
+from touchline.store import database, writer
 
-def connect(*args, connect=connection._connect, **options):
+def connect(*args, connect=writer.connect, **options):
     db = connect(*args, **options)
     db.execute("PRAGMA cache_size = 1")  # So that the file is written to before the commit.
     db.set_trace_callback(lambda _: next(seen) == last and os.kill(os.getpid(), signal.SIGKILL))
     return db
 
-connection._connect = connect
+writer.connect = connect
 for last in itertools.count():
     folder, seen = shutil.copytree(sys.argv[1], pathlib.Path(str(last))), itertools.count()
     if not os.fork():

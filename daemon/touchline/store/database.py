@@ -15,10 +15,12 @@ from touchline.errors import RefereeError
 from touchline.games.outcome import FORFEITS
 
 from . import lock, schema
-from .connection import Connection, Reader, Warn, Writer
+from .connection import Connection, Warn
 from .description import Description, Member, Outline
 from .notes import Notes
+from .reader import Reader
 from .record import Record
+from .writer import Writer
 
 T = TypeVar("T")
 
@@ -41,7 +43,7 @@ class Result(NamedTuple):
     """As `Record.version_of` gives it."""
     white_version: str | None = None
     serial: int = 0
-    """Its place in the order of finishing, from 1. Only the store knows this, and the next."""
+    """Its place in the order of finishing, from 1. Only the store fills in this and `repeats`."""
     repeats: bool = False
     """Whether the same bots had played the same moves before, forfeits aside."""
 

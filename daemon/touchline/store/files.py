@@ -17,7 +17,7 @@ _held: set[tuple[int, int]] = set()
 
 
 class Handle:
-    """A grip on a file that holds whatever becomes of its name."""
+    """An open descriptor, which still tells of a file after that is moved or deleted."""
 
     def __init__(self, path: Path) -> None:
         self._descriptor = os.open(path, getattr(os, "O_PATH", os.O_RDONLY))
