@@ -7,13 +7,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from touchline.arbiter.spec import MARGIN, STARTUP, Adjudication, Terms, for_match
-from touchline.games import DEFAULT_GAME, BadOption, new_game
+from touchline.games import DEFAULT_GAME, BadOption, GameError, new_game
 from touchline.games.errors import quote, suggest
 from touchline.players.clock import TimeControl
 from touchline.players.entrant import Entrant
 from touchline.stats.sprt import MODELS, Sprt
 from touchline.store.description import Description, Member, Outline, Parameter
 
+from ..game_bugs import naming_game_bugs
 from ..roster import MAX_BOTS
 from .bots import BotTerms
 from .openings import Openings
@@ -179,7 +180,9 @@ def _read_game(settings: Settings) -> str:
     words = [f"{key.strip()}={_rule(value)}" for key, value in rules.items()]
     with settings.blaming("game"):
         try:
-            return for_match(" ".join([name, *words]))
+            # Here, or a ValueError from the game's code would be taken for a bad setting.
+            with naming_game_bugs(expected=GameError):
+                return for_match(" ".join([name, *words]))
         except BadOption as error:
             raise BadSetting(("rules", error.option) if rules else ("game",), str(error)) from None
 

@@ -14,6 +14,8 @@ from touchline.players.entrant import Entrant
 from touchline.players.pool import Pool
 from touchline.processes.cores import claim_cores
 
+from ..game_bugs import naming_game_bugs
+
 
 class Executor(Protocol):
     """A place where bots are started and games are played."""
@@ -26,16 +28,18 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """In this process."""
+    """Starts bots and plays games in this process, from one pool."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
 
     async def check(self, bot: Entrant, terms: Terms) -> Checked:
-        return await check_bot(bot, terms, self._pool)
+        with naming_game_bugs():
+            return await check_bot(bot, terms, self._pool)
 
     async def play(self, spec: GameSpec, emit: Emit | None) -> Played:
-        return await play_game(spec, self._pool, emit)
+        with naming_game_bugs():
+            return await play_game(spec, self._pool, emit)
 
     async def check_second_connection(self, bot: Entrant, terms: Terms) -> None:
         """Raise UserError unless a `tcp://` bot answers beside the connection of its check."""

@@ -15,6 +15,7 @@ from touchline.store.files import is_database
 
 from ..config.files import read_lines
 from ..config.league_file import read_league_file
+from ..game_bugs import GameBug
 
 _TOML = re.compile(r"""\[\s*(bots|rules)\b|[\w.\s"'-]+=""")
 
@@ -65,7 +66,7 @@ def locate(file: Path, warn: Warn) -> Source:
         return Source(file)
     try:
         league = read_league_file(file)
-    except UserError as error:
+    except (UserError, GameBug) as error:
         db = _named_database(file)
         if not is_database(db):
             raise
