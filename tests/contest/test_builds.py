@@ -133,7 +133,9 @@ def nest(folder):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda folder: (folder / "bot.toml").unlink(), "^it has no bot.toml$"),
+        (lambda folder: (folder / "bot.toml").unlink(), "no bot.toml.*command ="),
+        (lambda folder: (folder / "bot.toml").rename(folder / "bot.TOML"), "there is bot.TOML"),
+        (lambda folder: (folder / "bot.toml").rename(folder / "bot.toml.txt"), "is bot.toml.txt"),
         (nest, "there is inner/bot.toml"),
         (write("bot.toml", "command = "), "^bot.toml: not valid TOML"),
         (write("bot.toml", 'build = "true"'), "command: it is missing"),

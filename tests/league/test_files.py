@@ -60,7 +60,13 @@ def test_how_a_file_was_saved_does_not_matter(tmp_path, text, read, save):
 
 @pytest.mark.parametrize(
     "text",
-    [f"[\n{RECORD},{RECORD}]", f"# games\n{RECORD}" + RECORD.replace("{", '{"format":1.0,')],
+    [
+        f"[\n{RECORD},{RECORD}]",
+        f"# games\n{RECORD}" + RECORD.replace("{", '{"format":1.0,'),
+        2 * RECORD.replace("{", "{\n  ").replace(",", ",\n  "),
+        2 * f"[{RECORD.strip()}]\n",
+    ],
+    ids=["an array", "a comment", "each over many lines", "two arrays"],
 )
 def test_records_may_come_as_other_tools_write_them(tmp_path, text):
     (tmp_path / "games").write_text(text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import DecodeError, Raw
-from msgspec.json import decode
+from msgspec.json import Decoder, decode
 
 from touchline.errors import UserError
 from touchline.store.record import Record
@@ -31,15 +31,20 @@ def read_lines(path: Path) -> Iterator[str]:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    """The records of a file that has one a line, or one JSON object or array over many lines."""
+    """The records of a file: one a line, or JSON objects or arrays spread over many lines."""
     lines = enumerate((line.strip().removeprefix("\ufeff") for line in read_lines(path)), 1)
     for number, line in lines:
-        if line == "{" or line.startswith("["):
-            line += "".join(rest for _, rest in lines)
         try:
-            if line.startswith("["):
-                yield from (Record.from_json(bytes(raw)) for raw in decode(line, type=list[Raw]))
+            if line == "{" or line.startswith("["):
+                yield from _records_in("\n".join([line, *(rest for _, rest in lines)]))
             elif line and not line.startswith("#"):
                 yield Record.from_json(line)
         except (ValueError, DecodeError, RecursionError) as error:
             raise UserError(f"{path}:{number}: {error}") from None
+
+
+def _records_in(text: str) -> Iterator[Record]:
+    """From JSON values in a row, as `jq` prints them. Each is a record, or an array of records."""
+    for value in map(bytes, Decoder(Raw).decode_lines(text)):
+        for raw in decode(value, type=list[Raw]) if value.startswith(b"[") else [value]:
+            yield Record.from_json(bytes(raw))

@@ -47,7 +47,8 @@ def read_recipe(file: Path, home: Path) -> Recipe:
         return Recipe(build, command)
 
     if not file.is_file():
-        raise UserError(f"it has no {RECIPE}{_where_else(home)}")
+        advice = _near_miss(home) or '; add one with a line like command = "./bot"'
+        raise UserError(f"it has no {RECIPE}{advice}")
     if file.stat().st_size > _MAX_RECIPE_BYTES:
         raise UserError(f"its {RECIPE} is larger than {_MAX_RECIPE_BYTES >> 10} KiB")
     try:
@@ -63,8 +64,11 @@ def _read_program(value: object, home: Path) -> Entrant:
     return bot
 
 
-def _where_else(home: Path) -> str:
-    """An archive is often made of the folder, and not of what is in it."""
+def _near_miss(home: Path) -> str:
+    """The file that was probably meant: `Bot.toml`, `bot.toml.txt`, or one a folder down."""
+    names = (path for path in sorted(home.glob("*")) if path.is_file())
+    if misnamed := next((path for path in names if path.name.lower().startswith(RECIPE)), None):
+        return f", but there is {_shown(Path(misnamed.name))}; rename that"
     nested = next(home.glob(f"*/{RECIPE}"), None)
     return f" at the top, but there is {_shown(nested.relative_to(home))}" if nested else ""
 
