@@ -126,11 +126,11 @@ def _logger(output: object) -> Any:
     processors: list[Any] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
-        _disarm,
+        _make_printable,
         *(as_json if _as_json else [as_text]),
     ]
     return structlog.wrap_logger(output, processors=processors)
 
 
-def _disarm(_logger: object, _level: str, entry: dict[str, Any]) -> dict[str, Any]:
+def _make_printable(_logger: object, _level: str, entry: dict[str, Any]) -> dict[str, Any]:
     return {key: printable(v) if isinstance(v, str) else v for key, v in entry.items()}

@@ -5,6 +5,7 @@ import pytest
 from tests.arbiter.stage import command
 from tests.check.checking import check, check_all, failures, novice, titles
 from tests.games.toy import Toy
+from touchline.check import mistakes
 from touchline.check.opponent import open_with_captures
 from touchline.check.scenarios import boards
 from touchline.games import GAMES, opponent
@@ -87,7 +88,8 @@ def test_a_bot_that_dozes_is_not_told_to_flush(tmp_path):
     script = tmp_path / "dozy.sh"
     script.write_text(r"read a; read b; printf '=\n\n=\n\n'; while read c; do printf '=\n\n'; done")
     (failure,) = failures(check(f"sh {script}", patience=0.3))
-    assert failure.remark == "It sat idle too long before answering list_commands."
+    assert failure.mistake is mistakes.SILENCE
+    assert "idle" in failure.remark
 
 
 def test_a_slow_start_is_waited_for_while_the_bot_computes():

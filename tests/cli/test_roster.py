@@ -128,7 +128,7 @@ async def test_a_merged_version_plays_nothing_again(tmp_path):
 
 
 async def test_a_bot_cannot_keep_a_league_going_by_changing_its_version(tmp_path, monkeypatch):
-    monkeypatch.setattr(membership, "MOST_VERSIONS", 3)
+    monkeypatch.setattr(membership, "MOST_VERSION_CHANGES", 3)
     bots = {"a": picker("version=random", "vanish="), "b": picker()}
     _, records = await play(path := write_league(tmp_path, bots, versions="separate", rounds=2))
     assert len(records) < 10

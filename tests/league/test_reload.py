@@ -245,7 +245,7 @@ async def test_an_option_that_a_remote_bot_lacks_refuses_the_reload(tmp_path):
 
 
 async def test_a_reload_forgives_a_remote_bot_its_many_versions(tmp_path, monkeypatch):
-    monkeypatch.setattr(membership, "MOST_VERSIONS", 2)
+    monkeypatch.setattr(membership, "MOST_VERSION_CHANGES", 2)
     text = 'versions = "separate"\n' + remote("a", "b", "c")
     async with hosting(tmp_path, text) as host, background() as nursery:
         attendance = host.run._attendance

@@ -15,6 +15,7 @@ from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.players.player import Player, require
 from touchline.players.pool import open_link
+from touchline.stats.words import counted
 from touchline.store.record import MoveInfo
 from touchline_protocol.messages import shorten
 
@@ -70,6 +71,8 @@ async def check_up(
 
 
 class _Checkup:
+    """One bot's check: it runs the steps in order, and restarts the bot after each failure."""
+
     def __init__(
         self,
         bot: Entrant,
@@ -197,11 +200,14 @@ class _Checkup:
                     raise _Unclaimed(f"it does not claim this game. {caught.evidence}") from None
                 raise
             resigned = ", the last a resignation" if game.moves[-1].text == "resign" else ""
-            remarks.append(f"{len(game.moves)} move{'s' * (len(game.moves) != 1)}{resigned}")
+            remarks.append(counted(len(game.moves), "move") + resigned)
         return bool(remarks)
 
     def _is_excused(self, game: Game, caught: Caught) -> bool:
-        """A `position` bot is sent any game, but without `game` it has promised only one."""
+        """Whether failing a game's first moves only shows that the bot was written for another.
+
+        A `position` bot that does not list `game` is sent every game, and cannot decline one.
+        """
         knows_the_game = game.turn > 1 or caught.mistake is mistakes.ILLEGAL
         if "game" in self._commands or self._only or knows_the_game:
             return False
@@ -284,7 +290,7 @@ class _Checkup:
             player = await self._start()
         assert self._probe
         player.bot = replace(self._bot, time=scenario.time or HASTE)
-        # Over TCP there is no seeing whether it computes, and by now it has shown that it replies.
+        # A TCP bot cannot be seen to compute, so after its handshake it gets the whole allowance.
         self._probe.patience = self._startup_patience if self._probe.process else self._allowance
         try:
             await player.set_up(game, 1, self._allowance)
@@ -292,7 +298,7 @@ class _Checkup:
             if refusal.call[0] in _MAY_BE_REFUSED and not refusal.has_failed:
                 raise _Unclaimed(f"it refuses {refusal.call[0]}: {refusal.message}") from None
             raise
-        # More than any clock on trial allows.
+        # Longer than the clock of any scenario, so that a late move counts as a loss on time.
         self._probe.patience = max(2 * self._patience, self._startup_patience)
         return player
 
@@ -327,5 +333,6 @@ class _Checkup:
         self.hang_up()
 
     def _is_hopeless(self) -> bool:
+        """Whether further steps would only repeat what has been found."""
         failures = self._failures
         return len(failures) >= _MOST_FAILURES or any(mistake.pervasive for mistake in failures)

@@ -10,6 +10,7 @@ from touchline.games import Game, MalformedMove, new_game
 from touchline.games.move import Move
 from touchline.players.conversation import Stage, as_text
 from touchline.players.player import Player
+from touchline.stats.words import counted
 from touchline_protocol.messages import shorten
 
 from .examinee import MOVE_SECONDS, explain_play
@@ -34,7 +35,7 @@ class Difference(NamedTuple):
         wrongs = [f"leaves out {_some(self.missing)}"] if self.missing else []
         wrongs += [f"has {_some(self.illegal)}, which cannot be played"] if self.illegal else []
         history, count = ", ".join(self.game.history), len(self.game.history)
-        where = f"after {count} move{'s' * (count != 1)} ({history})" if count else "at the start"
+        where = f"after {counted(count, 'move')} ({history})" if count else "at the start"
         wrong = f"its list for {self.game.to_move} {' and '.join(wrongs)}"
         return f"In {self.game.description}, {where}, {wrong}."
 

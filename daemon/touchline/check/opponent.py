@@ -29,7 +29,7 @@ class Opponent:
         if decision := game.default_decision():
             return decision
         self._moves += 1
-        # A corner that any board has, and then the column that a Go program has not.
+        # First a corner, which any board has. Second the column i, which Go programs skip.
         if self._moves == 1:
             return legal[0]
         if self._wish and game.is_legal(self._wish):
@@ -47,11 +47,11 @@ def open_with_captures(game: Game) -> bool:
     A bot may dodge captures in its own games, but it cannot follow this without applying them.
     Returns whether both have captured.
     """
-    sparring = Opponent(None)
+    both_sides = Opponent(None)
     held: dict[str, set[str]] = {"black": set(), "white": set()}
     conquerors: set[str] = set()
     while (mover := game.to_move) and len(conquerors) < 2:
-        game.play(sparring.choose(game))
+        game.play(both_sides.choose(game))
         places = set(game.occupied(mover))
         held[mover] |= places
         if places & held[opponent(mover)]:

@@ -22,9 +22,10 @@ from touchline_protocol.text import spell
 from . import mistakes
 from .mistakes import Caught
 
-_GLANCE = 0.25
+_LOOK_EVERY = 0.25
 _NUDGE_SECONDS = 1.5
-_NUDGE: list[Call] = [("list_commands",)] * 3000  # Fits in a pipe; its replies fit in no buffer.
+# Sent to a silent bot. The requests fit in a pipe, and their replies overflow any output buffer.
+_NUDGE: list[Call] = [("list_commands",)] * 3000
 _UNREAD_FACTOR = 2.5  # A bot that has yet to read its request may be waiting for something else.
 
 
@@ -108,9 +109,9 @@ class Probe(Link):
         """Compiling and thinking use the processor; waiting for the next request does not."""
         idle = 0.0
         while idle < self.patience * (1 if self.has_read() else _UNREAD_FACTOR):
-            await trio.sleep(_GLANCE)
+            await trio.sleep(_LOOK_EVERY)
             busy = self.process and (not MEASURABLE or self.process.take_usage().cpu_seconds)
-            idle = 0.0 if busy else idle + _GLANCE
+            idle = 0.0 if busy else idle + _LOOK_EVERY
         scope.cancel()
 
     def _inspect(self, call: Call, reply: Reply) -> None:
@@ -149,26 +150,24 @@ class Probe(Link):
             return Caught(mistakes.LATE, f"It {fault.cause}.")
         if self.has_read() is False:
             return Caught(mistakes.SILENCE, f"It never read {owed[0]} from its stdin.")
-        return await self._coax(str(owed[0]), len(calls))
+        return await self._diagnose_silence(str(owed[0]), len(calls))
 
     def _has_written_text(self) -> bool:
         """Whether its last output begins as text, or has a line of text. No msgpack reply does."""
         return bool(re.search(rb"\A[ -~]|[ -~]{2}\r?\n", self.conversation.last_read))
 
-    async def _coax(self, owed: str, asked: int) -> Caught:
+    async def _diagnose_silence(self, owed: str, asked: int) -> Caught:
         """Tell the kinds of silence apart, by what it takes to end one."""
         self.conversation.transcript = None
-        held, stray, self.conversation.noise = (
-            len(self.conversation.replies),
-            self.conversation.noise,
-            "",
-        )
+        held = len(self.conversation.replies)
+        stray, self.conversation.noise = self.conversation.noise, ""
         unmarked = Caught(mistakes.NO_MARK, "It wrote a line that is no reply, and then waited.")
         nudged = self._time.now()
         if await self._answers_after(lambda: self._write(self.conversation.ask(_NUDGE))):
             if self.conversation.replies[held : held + 1] != [self._listing]:
-                # A push works at once, and a bot that never flushes lets out just a bufferful.
-                by_itself = owed == "list_commands" or self._time.now() - nudged > _GLANCE
+                # The missing reply has come. If it was stuck in a buffer, then it came as soon as
+                # the bot was nudged, or else only some of the nudge's own replies came with it.
+                by_itself = owed == "list_commands" or self._time.now() - nudged > _LOOK_EVERY
                 if by_itself and not 0 < await self._count_nudge_replies(asked) < len(_NUDGE):
                     return Caught(
                         mistakes.SILENCE, f"It sat idle too long before answering {owed}."
@@ -194,9 +193,8 @@ class Probe(Link):
                 if (data := self.channel.read()) == b"":
                     break
                 self.conversation.receive(data or b"")
-                if len(self.conversation.replies) > held or self.conversation.unfinished.startswith(
-                    "="
-                ):
+                has_begun_one = self.conversation.unfinished.startswith("=")
+                if has_begun_one or len(self.conversation.replies) > held:
                     return True
         return False
 

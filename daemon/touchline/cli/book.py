@@ -27,6 +27,7 @@ from .signals import result_unless_signal
     help="How far from 0.5 the bot's winning chance may be. [0.1]",
 )
 @match_flags.game
+@match_flags.option_of_the_bot
 @match_flags.bots
 @options.log_json
 def book(bot: Entrant, turns: int, count: int, within: float, **flags: Any) -> None:

@@ -5,6 +5,7 @@ import click
 from touchline.check import game_playouts
 from touchline.errors import UserError
 from touchline.games import GAMES, GameError, parse_description
+from touchline.stats.words import counted
 from touchline_protocol.messages import printable
 
 
@@ -32,7 +33,7 @@ def check_game(name: str, rules: tuple[str, ...], moves: int, seed: int) -> None
         if problem := GAMES.problems().get(name):
             raise UserError(problem)
         for kept in game_playouts.check_game(description, moves, seed):
-            games = f"{kept.games} game{'s' * (kept.games != 1)}"
+            games = counted(kept.games, "game")
             click.echo(f"pass  {kept.description}: {games}, {kept.moves} moves")
     except GameError as error:
         raise UserError(str(error)) from None

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from touchline.players.entrant import Entrant, distinct
 
 from . import match_flags, options
-from .running import Venue, run_league
+from .running import Endpoints, run_league
 
 
 @click.command()
@@ -17,6 +17,7 @@ from .running import Venue, run_league
 @click.option("--games", metavar="N", help="How many games: 2, or with --sprt until its verdict.")
 @click.option("--sprt", metavar="ELO0,ELO1", help="Stop once a sequential test has a verdict.")
 @click.option("--model", metavar="NAME", help="The test's Elo: normalized (default) or logistic.")
+@match_flags.option_of_any_bot
 @match_flags.bots
 @match_flags.games
 @click.option("--versions", metavar="NAME", help="With --db: merged (the default) or separate.")
@@ -34,4 +35,4 @@ def match(bots: tuple[Entrant, Entrant], boards: bool, json: bool, **flags: Any)
     """
     league = match_flags.read_flags(distinct(bots), flags)
     league = replace(league, title=" v ".join(league.names))
-    run_league(league, Venue.of(flags), json=json, boards=boards)
+    run_league(league, Endpoints.of(flags), json=json, boards=boards)

@@ -24,8 +24,13 @@ game = combined(
     _flag("--rule", metavar="KEY=VALUE", multiple=True, help="One of the game's options."),
     _flag("--seed", metavar="N", help="Seeds the bots and the openings."),
 )
+option_of_any_bot = _flag(
+    "--option", metavar="BOT:NAME=VALUE", multiple=True, help="Set one of a bot's options."
+)
+option_of_the_bot = _flag(
+    "--option", metavar="NAME=VALUE", multiple=True, help="Set one of the bot's options."
+)
 bots = combined(
-    _flag("--option", metavar="BOT:NAME=VALUE", multiple=True, help="Set one of a bot's options."),
     _flag("--time", metavar="SPEC", help="Each bot's clock: 60, 60+0.5, 1:00+1 or 600/30x5."),
     _flag("--move-time", metavar="S", help="Seconds for each turn."),
     _flag("--margin", metavar="S", help="Seconds of grace on each reply. [0.05]"),

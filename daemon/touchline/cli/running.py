@@ -17,6 +17,7 @@ from touchline import log
 from touchline.arbiter.events import Emit, Event
 from touchline.errors import TouchlineError, UserError
 from touchline.games import new_game
+from touchline.league.admission import needs_a_port
 from touchline.league.config.league_file import read_league_file
 from touchline.league.config.settings import League
 from touchline.league.roster import Roster
@@ -40,7 +41,7 @@ from .signals import run_until_signal
 _LOOK_FOR_REQUESTS_EVERY = 0.1
 
 
-class Venue(NamedTuple):
+class Endpoints(NamedTuple):
     """Where a run can be reached, and where its games are played."""
 
     web: Address | None = None
@@ -60,7 +61,7 @@ class Venue(NamedTuple):
 
 def run_league(
     league: League,
-    venue: Venue,
+    endpoints: Endpoints,
     *,
     json: bool,
     jobs: int | None = None,
@@ -69,14 +70,14 @@ def run_league(
     conclude: Callable[[Store], None] | None = None,
 ) -> NoReturn:
     """With `json`, the report goes to stderr. `conclude` may add to it."""
-    _prepare(league, venue)
+    _prepare(league, endpoints)
     with ExitStack() as stack:
         holding = stack.enter_context(ExitStack())
         claim = holding.enter_context(lock.claim(league.db)) if league.db else None
         store = stack.enter_context(_open_store(league))
         roster, tokens = Roster(), Tokens(league.file) if league.file else None
         daemon = Daemon(roster=roster, terms=league.terms, tokens=tokens)
-        run = Run(league, store, daemon.lobby if venue.listen else None, roster)
+        run = Run(league, store, daemon.lobby if endpoints.listen else None, roster)
         display = Display(run, json=json, boards=boards, lists_games=lists_games)
         run.announce = display.announce
         is_reported = False
@@ -94,10 +95,10 @@ def run_league(
                 sys.stdout.flush()
 
         async def work() -> None:
-            secrets = [path for path in (venue.tls_cert, venue.tls_key) if path]
-            port = open_port(venue.listen, venue.tls_cert, venue.tls_key)
+            secrets = [path for path in (endpoints.tls_cert, endpoints.tls_key) if path]
+            port = open_port(endpoints.listen, endpoints.tls_cert, endpoints.tls_key)
             async with league_page(
-                store, venue.web, venue.web_host, db=league.db, trouble=lambda: run.trouble
+                store, endpoints.web, endpoints.web_host, db=league.db, trouble=lambda: run.trouble
             ) as page:
                 onlookers: list[Emit] = [display.emit] if display.is_live else []
                 onlookers += [page.emit] if page else []
@@ -106,15 +107,15 @@ def run_league(
                     if port:
                         nursery.start_soon(_host, daemon, *port)
                     if claim:
-                        nursery.start_soon(_serve_requests, claim, run, daemon, venue)
+                        nursery.start_soon(_serve_requests, claim, run, daemon, endpoints)
                     with display:
                         isolated = bool(onlookers or port or league.file)
                         await run.play(
-                            jobs=jobs, isolated=isolated, cluster=venue.cluster, secrets=secrets
+                            jobs=jobs, isolated=isolated, cluster=endpoints.cluster, secrets=secrets
                         )
                     await daemon.lobby.dismiss()
                 holding.close()
-                if page and venue.stay:
+                if page and endpoints.stay:
                     await page.finish()
                     await trio.to_thread.run_sync(report)
                     await page.stay()
@@ -137,10 +138,10 @@ def _open_store(league: League) -> Store:
     return Store.open(league.db, league.outline(), lambda text: logger().warning(text))
 
 
-def _prepare(league: League, venue: Venue) -> None:
+def _prepare(league: League, endpoints: Endpoints) -> None:
     remote = [bot.name for bot in league.bots if bot.remote and not bot.paused]
-    if remote and not venue.listen:
-        raise UserError(f"{remote[0]} is a remote bot, which needs --listen PORT to call in")
+    if remote and not endpoints.listen:
+        raise needs_a_port(remote[0])
     if logs := league.terms.logs:
         try:
             Path(logs).mkdir(parents=True, exist_ok=True)
@@ -158,7 +159,9 @@ async def _host(daemon: Daemon, listener: socket.socket, tls: ssl.SSLContext | N
     await serve_tcp(daemon, LEAGUE, listener, tls)
 
 
-async def _serve_requests(claim: lock.Claim, run: Run, daemon: Daemon, venue: Venue) -> None:
+async def _serve_requests(
+    claim: lock.Claim, run: Run, daemon: Daemon, endpoints: Endpoints
+) -> None:
     """Other commands reach the run through its lock file."""
 
     async def reload(request: lock.Request) -> None:
@@ -166,7 +169,7 @@ async def _serve_requests(claim: lock.Claim, run: Run, daemon: Daemon, venue: Ve
             if not run.league.file:
                 raise UserError(f"{run.league.db} is held by a match, which has no file to read")
             league = await trio.to_thread.run_sync(read_league_file, run.league.file)
-            _prepare(league, venue)
+            _prepare(league, endpoints)
             answer = lock.Answer(True, await run.reload(league))
             daemon.terms = league.terms
             logger().info("reloaded", changes=answer.lines)

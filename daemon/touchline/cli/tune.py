@@ -17,7 +17,7 @@ from touchline.players.entrant import Entrant
 from touchline.store.database import Store
 
 from . import match_flags, options
-from .running import Venue, run_league
+from .running import Endpoints, run_league
 from .signals import result_unless_signal
 
 _SAME_IN_THE_TEST = (
@@ -38,6 +38,7 @@ _SAME_IN_THE_TEST = (
 )
 @click.option("--games", metavar="N", default="1000", help="How many games, in pairs. [1000]")
 @match_flags.game
+@match_flags.option_of_the_bot
 @match_flags.bots
 @match_flags.games
 @options.cluster
@@ -49,7 +50,7 @@ def tune(bot: str, param: tuple[str, ...], json: bool, **flags: Any) -> None:
 
     BOT is as in `touchline match`. The values start from the bot's defaults.
     """
-    venue = Venue.of(flags)
+    endpoints = Endpoints.of(flags)
     league = match_flags.read_flags([options.BOT(bot)], flags)
     if not league.rated:
         raise UserError("--rule: a bot cannot be tuned with a handicap")
@@ -82,7 +83,7 @@ def tune(bot: str, param: tuple[str, ...], json: bool, **flags: Any) -> None:
         print("To test them against the defaults:")
         print("  " + _sprt_command(bot, tuned, dict(fixed), values, flags))
 
-    run_league(league, venue, json=json, lists_games=not json, conclude=conclude)
+    run_league(league, endpoints, json=json, lists_games=not json, conclude=conclude)
 
 
 def _sprt_command(

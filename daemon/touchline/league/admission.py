@@ -45,7 +45,7 @@ class Admission:
         self._passed: dict[str, tuple[Entrant, Checked]] = {}
 
     async def examine(self, league: League, at_once: int) -> list[Candidate]:
-        """Every bot of the league, in order. One that has passed as it now is, is not run again."""
+        """Every bot of the league, in order. One that passed and is unchanged is not run again."""
         limiter = trio.CapacityLimiter(max(2, at_once))
         private = (*league.private_paths, *self._secrets)
         bots = await trio.to_thread.run_sync(conceal, league.bots, league.db, private)
@@ -77,14 +77,14 @@ class Admission:
     async def _check(self, candidate: Candidate, league: League) -> Candidate:
         bot = replace(candidate.bot, stamp=stamp(candidate.bot))
         tried, checked = self._passed.get(bot.name, (None, None))
-        if not checked or tried != essence(bot):
+        if not checked or tried != without_hidden_paths(bot):
             try:
                 checked = await self._executor.check(bot, league.terms)
             except NoSandbox:
                 raise
             except UserError as error:
                 return candidate._replace(bot=bot, cause=str(error))
-            self._passed[bot.name] = essence(bot), checked
+            self._passed[bot.name] = without_hidden_paths(bot), checked
         version = version_label(checked.version, checked.options)
         return candidate._replace(bot=bot, version=version, commands=checked.commands)
 
@@ -107,7 +107,7 @@ def _check_against_rivals(candidates: list[Candidate], league: League) -> list[C
 
 
 def causes_of(league: League, candidates: Sequence[Candidate]) -> list[str]:
-    """Why each of those that cannot play cannot."""
+    """For each bot or folder that cannot play, why."""
     misnamed = [
         f"the folder '{name}' cannot be entered: {cause}" for name, cause in league.misnamed
     ]
@@ -126,8 +126,12 @@ def refusal(causes: Sequence[str]) -> UserError:
     return UserError.of_lines([f"{len(causes)} bots cannot play:", *causes])
 
 
-def essence(bot: Entrant) -> Entrant:
-    """The bot without the list of what it may not see, which changes with each of its rivals."""
+def needs_a_port(remote_bot: str) -> UserError:
+    return UserError(f"{remote_bot} is a remote bot, which needs --listen PORT to call in")
+
+
+def without_hidden_paths(bot: Entrant) -> Entrant:
+    """For comparing a bot with its earlier self: what is hidden changes with its rivals."""
     return replace(bot, sandbox=replace(bot.sandbox, hidden=())) if bot.sandbox else bot
 
 
@@ -142,7 +146,7 @@ def stamp(bot: Entrant) -> str:
 
 
 def excuse_a_rebuild(spec: GameSpec, played: Played) -> None:
-    """A bot that dies at its start while its script is being replaced has lost no game."""
+    """Raise CannotStart, to void the forfeit, if a bot failed to start after its files changed."""
     for bot in (spec.first, spec.second):
         if played.unstarted == bot.name and stamp(bot) != bot.stamp:
             raise CannotStart(bot.name, "its files have changed, and it fails at its start")

@@ -14,7 +14,7 @@ from touchline.store.description import Description, Member
 
 from .agreement import agree
 from .config.settings import League
-from .formats.ladder import Ladder, Ratings
+from .formats.ladder import Ladder, LadderRatings
 from .membership import Membership
 from .reports.report import Reporter
 from .schedule import sides
@@ -110,7 +110,7 @@ class Bookkeeper:
         while True:
             began = monotonic()
             rows = (await trio.to_thread.run_sync(reporter.refresh, abandon_on_cancel=True)).rows
-            ladder.ratings = Ratings(
+            ladder.ratings = LadderRatings(
                 {row.name: row.elo for row in rows}, {row.name: row.elo_err95 for row in rows}
             )
             await trio.sleep(max(2 * _LOOK_EVERY, (monotonic() - began) / _RATING_SHARE))

@@ -14,12 +14,12 @@ from touchline.players.player import Player
 from touchline.store.description import Member
 from touchline.store.record import version_label
 
-from .admission import Admission, Candidate, essence
+from .admission import Admission, Candidate, without_hidden_paths
 from .attendance import Attendance, Breakage
 from .config.settings import League
 from .roster import Roster
 
-MOST_VERSIONS = 100
+MOST_VERSION_CHANGES = 100
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 _TRIES_BEFORE_HOPELESS = 5  # Some eight seconds, with the pause doubling.
@@ -43,7 +43,7 @@ class Membership:
         """Called when a format would have to look at the bots again."""
         self.on_version: Callable[[str], None] = lambda name: None
         """Called with the name of a bot whose version has changed."""
-        self._league, self._lobby = league, lobby
+        self.league, self._lobby = league, lobby
         self._failed_tries: Counter[str] = Counter()
         self._changes_of_version: Counter[str] = Counter()
         self._superseded: set[tuple[str, str]] = set()
@@ -56,28 +56,34 @@ class Membership:
 
     def members(self) -> list[Member]:
         """As the store should have them."""
-        misnamed = self._league.misnamed
+        misnamed = self.league.misnamed
         return [
             *map(self.attendance.member, self.roster.values()),
             *(Member(name=name, state="broken", cause=cause) for name, cause in misnamed),
         ]
 
+    def expected(self, league: League) -> Sequence[Entrant]:
+        """The bots to be ready for. A league with a port may be joined at any time."""
+        may_be_joined = self._lobby and league.file
+        return (*league.bots, self.roster.newcomer) if may_be_joined else league.bots
+
     def admit(self, league: League, candidates: Sequence[Candidate]) -> None:
         """Make these the league's bots, beside those that joined."""
         attendance = self.attendance
-        self._league = league
+        self.league = league
         self._seat(league, [each.bot for each in candidates])
         was_broken, attendance.broken = attendance.broken, {}
         self._changes_of_version.clear()
         for bot, version, cause, build_log, _ in candidates:
+            as_tried = without_hidden_paths(bot)
             if not bot.paused:
                 attendance.build_logs[bot.name] = build_log
             if cause:
                 waits = bot.name in was_broken and was_broken[bot.name].is_tried_again
                 attendance.broken[bot.name] = Breakage(cause, waits)
             # An unchanged bot was not started again, so its games know its version better.
-            elif version is not None and self._admitted.get(bot.name) != (essence(bot), version):
-                self._admitted[bot.name] = essence(bot), version
+            elif version is not None and self._admitted.get(bot.name) != (as_tried, version):
+                self._admitted[bot.name] = as_tried, version
                 self._take_version(bot.name, version)
         self.on_change()
 
@@ -97,7 +103,7 @@ class Membership:
                 self._look_at(lobby.player(name), bot)
 
     def hear_version(self, name: str, version: str | None) -> None:
-        """A game can show that a bot has a new version. One that an old version began cannot."""
+        """Take the version that a game reports, unless the bot has since moved on from it."""
         if version is not None and (name, version) not in self._superseded and name in self.roster:
             self._take_version(name, version)
 
@@ -120,7 +126,7 @@ class Membership:
             await trio.sleep(pause)
             if not self._is_set_aside(name):
                 return
-            tried = await admission.try_again(bot := self.roster[name], self._league)
+            tried = await admission.try_again(bot := self.roster[name], self.league)
             if self.roster.get(name) is not bot:
                 continue
             if tried.cause:
@@ -152,12 +158,13 @@ class Membership:
 
     def _take_version(self, name: str, version: str) -> None:
         versions = self.attendance.versions
-        if (old := versions.setdefault(name, version)) == version or self._league.parameters:
+        if (old := versions.setdefault(name, version)) == version or self.league.parameters:
             return
         self._superseded.add((name, old))
         self._changes_of_version[name] += 1
-        if self._league.versions == "separate" and self._changes_of_version[name] >= MOST_VERSIONS:
-            cause = f"{name} has changed its version {MOST_VERSIONS} times in this run"
+        is_at_limit = self._changes_of_version[name] >= MOST_VERSION_CHANGES
+        if is_at_limit and self.league.versions == "separate":
+            cause = f"{name} has changed its version {MOST_VERSION_CHANGES} times in this run"
             if name not in self.attendance.broken:
                 logger().warning("a bot gets no more games until a reload", cause=cause)
                 self.attendance.broken[name] = Breakage(cause)

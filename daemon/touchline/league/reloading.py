@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from touchline.errors import UserError
 from touchline.players.entrant import Entrant
 
-from .admission import essence
+from .admission import without_hidden_paths
 from .config.settings import League
 
 _BOT_KEYS = {
@@ -79,7 +79,7 @@ def changed_bots(old: Mapping[str, Entrant], new: Mapping[str, Entrant]) -> Iter
             yield f"{'paused' if bot.paused else 'resumed'} {name}"
         elif bot.version != was.version:
             yield f"changed {name}: " + (f"version {bot.version}" if bot.version else "files")
-        elif (bot := essence(bot)) != (was := essence(was)):
+        elif (bot := without_hidden_paths(bot)) != (was := without_hidden_paths(was)):
             keys = [
                 key
                 for key, fields in _BOT_KEYS.items()

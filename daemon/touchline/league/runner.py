@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 import trio
-from msgspec.structs import replace
 
 from touchline.arbiter.events import Emit, Ended
 from touchline.arbiter.play import Played
@@ -13,15 +12,13 @@ from touchline.arbiter.spec import GameSpec
 from touchline.errors import Aborted, Absent, RefereeError, UserError
 from touchline.log import logger
 from touchline.nurseries import background
-from touchline.players.entrant import Entrant
 from touchline.players.lobby import Lobby
 from touchline.processes.failures import CannotStart
 from touchline.stats.sprt import Trial
 from touchline.store.database import Result, Store
 from touchline.store.record import Record
 
-from . import reloading
-from .admission import Admission, Candidate, causes_of, excuse_a_rebuild, refusal, refuse_the_broken
+from .admission import Admission, excuse_a_rebuild, needs_a_port, refusal
 from .bookkeeper import Bookkeeper
 from .config.builds import open_builds
 from .config.settings import League
@@ -29,12 +26,12 @@ from .executors.placement import Placement, open_executor
 from .fixtures import Fixture
 from .formats.ladder import Ladder
 from .formats.sequential import SequentialTest
+from .loader import Loader, require_two
 from .membership import Membership
 from .recorder import Recorder
 from .reports.words import VARY_THE_OPENINGS
 from .roster import Roster
 from .schedule import Schedule
-from .seeding import qualifiers, seeding_order, with_fixed_seeds
 
 _MOST_VOIDS = 3
 
@@ -53,7 +50,6 @@ class Run:
         roster: Roster | None = None,
     ) -> None:
         """Blocks while it reads the store. Raises UserError if that holds another league."""
-        self.league = league
         self.roster = Roster() if roster is None else roster
         self.emit: Emit | None = None
         self.keep: Callable[[Played], Awaitable[None]] | None = None
@@ -66,18 +62,24 @@ class Run:
         self._members = Membership(
             league, self.roster, lobby, self._books.members, self._books.versions
         )
-        _require_two(league, len(self.roster))
+        require_two(league, len(self.roster))
         self._members.on_change, self._members.on_version = self._enrol, self._retire
         self._attendance = self._members.attendance
         self._recorder = Recorder(self._keep, lambda record: self.announce(record), self._wake)
         self._changed = trio.Event()
         self._stopping = self._has_ended = False
         self._executor: Placement
+        self._loader: Loader
         self._reloading = trio.Lock()
         self._voids: Counter[int] = Counter()
         self._warned: set[str] = set()
         self.schedule = self._read_schedule()
         self._books.open(self._members)
+
+    @property
+    def league(self) -> League:
+        """As it was last loaded."""
+        return self._members.league
 
     @property
     def total(self) -> int | None:
@@ -115,10 +117,10 @@ class Run:
     ) -> None:
         """`jobs` overrides the league's. With `isolated`, no local bot plays in this process."""
         league = self.league
-        self._jobs = jobs or league.jobs
+        jobs = jobs or league.jobs
         opening = open_executor(
-            self._jobs and min(self._jobs, self.total or self._jobs),
-            self._expected(league),
+            jobs and min(jobs, self.total or jobs),
+            self._members.expected(league),
             league.terms,
             lobby=self._lobby,
             isolated=isolated,
@@ -127,12 +129,15 @@ class Run:
         with open_builds(league.db) as builds:
             async with opening as self._executor, background() as helpers:
                 self._admission = Admission(self._executor, builds, secrets)
-                self._attendance.jobs = self._executor.jobs
+                self._loader = Loader(
+                    self._books, self._members, self._admission, self._executor, jobs
+                )
                 if self._has_nothing_to_play():
                     self._has_ended = True
                     self.begun.set()
                     return
-                await self._begin()
+                if await self._loader.begin():
+                    self.schedule = await trio.to_thread.run_sync(self._read_schedule)
                 self._helpers = helpers
                 helpers.start_soon(self._books.keep_current)
                 helpers.start_soon(self._follow, self.roster, self._enrol)
@@ -154,40 +159,11 @@ class Run:
         await self.begun.wait()
         try:
             async with self._reloading:
-                return await self._reload(league)
+                if self._has_ended or self._stopping:
+                    raise UserError("the run is ending; the next one reads the file as it starts")
+                return await self._loader.reload(league, self.schedule.veterans)
         finally:
             self._wake()  # The run does not end during a reload, which may give it more to play.
-
-    async def _reload(self, league: League) -> list[str]:
-        if self._has_ended or self._stopping:
-            raise UserError("the run is ending; the next one reads the file as it starts")
-        reloading.require_reloadable(self.league, league)
-        _require_two(league, len({*league.names, *self.roster.joined}))
-        self._members.check_remote_options(league)
-        description = await self._books.agree(league, self.schedule.veterans)
-        candidates = await self._examine(league, description.seeds)
-        refuse_the_broken(league, candidates)
-        jobs = self._jobs if league.jobs == self.league.jobs else league.jobs
-        self._executor.resize(jobs, self._expected(league), league.terms)
-        old, bots, self.league = self.league, dict(self.roster), league
-        self._jobs, self._attendance.jobs = jobs, self._executor.jobs
-        self._members.admit(league, candidates)
-        changes = [
-            *reloading.changed_settings(old, league),
-            *reloading.changed_bots(bots, self.roster),
-            *reloading.latecomers(old, league, self.roster),
-            *(f"cannot play: {cause}" for cause in causes_of(league, candidates)),
-        ]
-        with trio.CancelScope(shield=True):
-            await self._books.describe(description)
-        return changes
-
-    # Beginning
-
-    def _expected(self, league: League) -> Sequence[Entrant]:
-        """The bots to be ready for. A league with a port may be joined at any time."""
-        may_be_joined = self._lobby and league.file
-        return (*league.bots, self.roster.newcomer) if may_be_joined else league.bots
 
     def _read_schedule(self) -> Schedule:
         schedule = Schedule(
@@ -203,39 +179,6 @@ class Run:
             return False
         return self.schedule.is_finished()
 
-    async def _begin(self) -> None:
-        """Check the bots, and give a new knockout its seeds."""
-        league, description = self.league, self._books.description
-        must_seed = league.format == "knockout" and not description.seeds
-        order = await trio.to_thread.run_sync(seeding_order, league) if must_seed else ()
-        candidates = await self._examine(league, description.seeds)
-        if must_seed:
-            candidates = qualifiers(candidates, order, league.top)
-            seeds = (each.bot.name for each in candidates if not (each.cause or each.bot.paused))
-            description = replace(description, seeds=tuple(seeds))
-        versions = self._attendance.versions.copy()
-        self._members.admit(league, candidates)
-        await self._books.describe(description)
-        refuse_the_broken(league, candidates)
-        for cause in causes_of(league, candidates):
-            logger().warning("a bot cannot play, and is left out", cause=cause)
-        sound = self.roster.keys() - self._attendance.broken.keys()
-        _require_two(league, len(description.seeds if must_seed else sound))
-        if must_seed or (league.versions == "separate" and versions != self._attendance.versions):
-            self.schedule = await trio.to_thread.run_sync(self._read_schedule)
-        active = [name for name in self.roster if not self._attendance.is_resting(name)]
-        if league.format == "ladder" and len(active) < 2:
-            logger().info("the ladder waits until it has two bots that can play")
-        if remote := sorted(bot.name for bot in self.roster.values() if bot.remote):
-            logger().info("remote bots play once they call in", bots=remote)
-
-    async def _examine(self, league: League, seeds: Sequence[str]) -> list[Candidate]:
-        members = self._members.members() if self.begun.is_set() else self._books.members
-        league = with_fixed_seeds(league, seeds, members)
-        return await self._admission.examine(league, self._attendance.jobs)
-
-    # Dispatching
-
     def _wake(self) -> None:
         self._changed.set()
 
@@ -244,6 +187,7 @@ class Run:
         self._wake()
 
     def _retire(self, name: str) -> None:
+        # Not passed as a bound method, since the schedule can be replaced.
         self.schedule.retire(name)
 
     async def _follow(self, source: Roster | Lobby, react: Callable[[], None]) -> None:
@@ -291,7 +235,7 @@ class Run:
         stuck = sorted(awaited & broken.keys())
         remote = [name for name, bot in self.roster.items() if bot.remote and name in awaited]
         if remote and not (self._lobby or stuck):
-            raise UserError(f"{remote[0]} is a remote bot, which needs --listen PORT to call in")
+            raise needs_a_port(remote[0])
         if stuck and not (remote and self._lobby) and all(map(self._members.is_hopeless, stuck)):
             causes = [broken[name].cause for name in stuck]
             raise refusal([f"{cause}; only its games are left" for cause in causes])
@@ -348,8 +292,3 @@ class Run:
         if bot not in self._warned:
             self._warned.add(bot)
             logger().warning(text)
-
-
-def _require_two(league: League, bots: int) -> None:
-    if bots < 2 and league.format != "ladder":
-        raise UserError(f"a league needs two bots that can play, and has {bots}")

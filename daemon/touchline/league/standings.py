@@ -148,7 +148,7 @@ class Tally:
         return True
 
     def version(self, name: str) -> str:
-        """A bot's newest version, or failing word of that, the last that played."""
+        """A bot's newest version if that is known, or else the last that played."""
         return (self.versions or {}).get(name) or self._last_played(name)
 
     def newest(self, name: str) -> Entry:

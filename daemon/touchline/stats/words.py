@@ -6,6 +6,11 @@ from .elo import bound, estimate
 from .sprt import LOWER, UPPER, Sprt
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as `1 game` or `2 games`."""
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def with_error(value: float | None, error: float | None, digits: int = 2) -> str:
     if value is None:
         return "undefined"

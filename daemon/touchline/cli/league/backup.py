@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from touchline.errors import UserError
+from touchline.stats.words import counted
 from touchline.store.backup import back_up
 from touchline.store.database import Store
 from touchline_protocol.messages import printable
@@ -28,4 +29,4 @@ def backup(file: Path, dest: Path) -> None:
         made = back_up(store, dest, league.tokens(store))
     with Store.read(dest) as copy:
         tokens = "".join(f", and the tokens' hashes to {path}" for path in made[1:])
-        print(printable(f"Copied {copy.count()} games to {dest}{tokens}"))
+        print(printable(f"Copied {counted(copy.count(), 'game')} to {dest}{tokens}"))

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from touchline.stats.words import counted
+
 from .. import options
 from .stored import file_argument, read_league, warn
 
@@ -35,4 +37,4 @@ def publish(file: Path, folder: Path) -> None:
         )
     for problem in sorted(problems):
         warn(f"some replays have no board: {problem}")
-    print(f"published {folder / 'index.html'}: {games} game{'s' * (games != 1)}, {drawn} new")
+    print(f"published {folder / 'index.html'}: {counted(games, 'game')}, {drawn} new")

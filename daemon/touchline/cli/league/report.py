@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from touchline.stats.words import counted
+
 from .. import options
 from .stored import file_argument, read_league
 
@@ -20,4 +22,4 @@ def report(file: Path, folder: Path) -> None:
 
     with read_league(file) as store:
         written = len(publishing.write_author_reports(store, folder))
-    print(f"wrote {written} report{'s' * (written != 1)} in {folder}; each is for its author alone")
+    print(f"wrote {counted(written, 'report')} in {folder}; each is for its author alone")

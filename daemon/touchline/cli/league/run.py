@@ -10,7 +10,7 @@ from touchline.errors import UserError
 from touchline.league.config.league_file import read_league_file
 
 from .. import options
-from ..running import Venue, run_league
+from ..running import Endpoints, run_league
 
 
 @click.command()
@@ -29,4 +29,4 @@ def run(file: Path, jobs: int | None, json: bool, **flags: Any) -> None:
     if len(league.bots) < 2 and league.format != "ladder" and not os.path.exists(league.db):  # noqa: PTH110
         where = f"a folder of {league.submissions}" if league.submissions else "a [bots.NAME] table"
         raise UserError(f"{file}: a league needs at least two bots, each in {where}")
-    run_league(league, Venue.of(flags), json=json, jobs=jobs)
+    run_league(league, Endpoints.of(flags), json=json, jobs=jobs)

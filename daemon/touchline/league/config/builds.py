@@ -37,7 +37,7 @@ from .submissions import RECIPE, read_recipe, snapshot
 MAX_BUILT_MB = 1000
 
 _LOG = "build.log"
-_WEIGH_EVERY = 0.5
+_MEASURE_EVERY = 0.5
 _GIST_LENGTH = 400
 _COMPILERS_ERROR = re.compile(r"^.*\berror[:\[].*", re.MULTILINE)
 # Output goes to one log, in order. Games in progress come first for the processor.
@@ -83,7 +83,7 @@ class Builds:
             raise RefereeError(f"cannot keep builds in {self.folder}: {error.strerror}") from None
 
     async def _build(self, bot: Entrant, folder: Path, seconds: float) -> str:
-        with _blaming(bot):
+        with _as_build_failure(bot):
             version = await trio.to_thread.run_sync(snapshot, folder, abandon_on_cancel=True)
         async with self._locks[version]:
             home, attempt = self.folder / version, (version, bot.sandbox, seconds)
@@ -110,7 +110,7 @@ class Builds:
         home = self.folder / version
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         home.mkdir()
-        with _blaming(bot, version):
+        with _as_build_failure(bot, version):
             if snapshot(folder, home / "files") != version:
                 return False
         if (recipe := home / "files" / RECIPE).is_file():
@@ -123,7 +123,7 @@ class Builds:
 
     async def _make(self, bot: Entrant, version: str, seconds: float) -> None:
         home, log = self.folder / version, ""
-        with _blaming(bot, version):
+        with _as_build_failure(bot, version):
             recipe = await trio.to_thread.run_sync(read_recipe, home / RECIPE, home / "files")
         if recipe.build:
             cause, log = await _run(self._build_program(bot, recipe.build, home / "files"), seconds)
@@ -145,7 +145,7 @@ class Builds:
 
     def _as_built(self, bot: Entrant, version: str) -> Built:
         home = self.folder / version
-        with _blaming(bot, version):
+        with _as_build_failure(bot, version):
             # Read again, since only now can it be seen which words name programs in the folder.
             command = read_recipe(home / RECIPE, home / "files").command
         built = replace(
@@ -182,7 +182,7 @@ def open_builds(db: Path | None = None) -> Iterator[Builds]:
 
 
 @contextmanager
-def _blaming(bot: Entrant, version: str = "") -> Iterator[None]:
+def _as_build_failure(bot: Entrant, version: str = "") -> Iterator[None]:
     try:
         yield
     except UserError as error:
@@ -205,7 +205,7 @@ async def _run(build: Program, seconds: float) -> tuple[str | None, str]:
             process = await Process.start(build, nursery)
         except CannotStart as error:
             return error.cause, ""
-        _give_way(process.pid)
+        _lower_priority(process.pid)
         try:
             cause = await _oversee(process, Path(build.cwd), seconds)
         finally:
@@ -216,7 +216,7 @@ async def _run(build: Program, seconds: float) -> tuple[str | None, str]:
     return cause, output.text()
 
 
-def _give_way(pid: int) -> None:
+def _lower_priority(pid: int) -> None:
     """Where Linux shares the processor out by session, `nice` holds only within one."""
     with suppress(OSError):
         Path(f"/proc/{pid}/autogroup").write_text("10")
@@ -232,7 +232,7 @@ def _gist(output: Excerpt) -> str:
 async def _oversee(process: Process, folder: Path, seconds: float) -> str | None:
     deadline = trio.current_time() + seconds
     while True:
-        with trio.move_on_at(min(deadline, trio.current_time() + _WEIGH_EVERY)):
+        with trio.move_on_at(min(deadline, trio.current_time() + _MEASURE_EVERY)):
             await process.ended.wait()
         ended = process.ended.is_set()
         if not ended and trio.current_time() >= deadline:

@@ -14,7 +14,7 @@ NO_JOB = ""
 
 
 class Meeting(NamedTuple):
-    """A pair of games. `first` is first in the first of them."""
+    """A pair of games between two bots. `first` is the first player in the pair's first game."""
 
     round: int
     first: str

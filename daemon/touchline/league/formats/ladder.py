@@ -10,16 +10,16 @@ from .format import Availability, Format, Meeting, rounds_in
 from .matchmaker import Matchmaker
 
 
-class Ratings(NamedTuple):
+class LadderRatings(NamedTuple):
     elo: Mapping[str, float | None] = {}
     err95: Mapping[str, float | None] = {}
 
 
 class Ladder(Format):
-    """A round is enough meetings for each bot to have one."""
+    """Pairs whichever bots are free. A round is enough meetings for each bot to have one."""
 
     def __init__(self) -> None:
-        self.ratings = Ratings()
+        self.ratings = LadderRatings()
         """The latest that were fitted. Pairing never waits for newer ones."""
         self._matchmaker = Matchmaker()
         self._heard: Counter[frozenset[str]] = Counter()

@@ -1,4 +1,4 @@
-"""Choosing a ladder's next meeting: the bot whose turn it is, and the one with most to teach it."""
+"""Choosing a ladder's next meeting: the bot whose turn it is, and its most informative rival."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -8,7 +8,7 @@ from statistics import median
 from touchline.stats.elo import expected_score
 
 _UNRATED_ERR95 = 800.0
-_MOST_HASTE = 8.0  # how many times sooner than usual an uncertain bot's turn may come
+_MOST_SPEED_UP = 8.0  # how many times sooner than usual an uncertain bot's turn may come
 _SHORTLIST = 48  # opponents that are weighed, of those nearest in rating
 
 
@@ -42,7 +42,7 @@ class Matchmaker:
             for name in self._eligible(bot, free)
         }
 
-        def lesson(name: str) -> float:
+        def information(name: str) -> float:
             # Take the two as close as their intervals allow. Otherwise a gap that chance has
             # widened would keep apart the only bots whose games could close it.
             joint_doubt = doubt[bot] + doubt[name]
@@ -52,7 +52,7 @@ class Matchmaker:
         nearest = (
             sorted(gaps, key=gaps.__getitem__)[:_SHORTLIST] if len(gaps) > _SHORTLIST else gaps
         )
-        opponent = max(nearest, key=lesson)
+        opponent = max(nearest, key=information)
         self._remember(bot, opponent)
         one, other = sorted((bot, opponent), key=free.index)
         return one, other
@@ -65,11 +65,11 @@ class Matchmaker:
         self._met = Counter({bots: n for bots, n in self._met.items() if name not in bots})
 
     def _most_urgent(self, free: Sequence[str], doubt: Mapping[str, float]) -> str:
-        """Haste is bounded and waiting is not, so every bot's turn comes."""
+        """The bot that has waited longest, weighted by its doubt. The cap lets every turn come."""
         usual, now, never = median(doubt.values()), self._turn + 1, -len(doubt)
         urgencies = [
             (now - self._last_turn.get(name, never))
-            * (min(doubt[name] / usual, _MOST_HASTE) if doubt[name] > usual else 1)
+            * (min(doubt[name] / usual, _MOST_SPEED_UP) if doubt[name] > usual else 1)
             for name in free
         ]
         return free[urgencies.index(max(urgencies))]

@@ -11,6 +11,8 @@ from .format import Availability, Meeting
 
 
 class SequentialTest(FixedSchedule):
+    """The meetings of two bots, which stop at the verdict."""
+
     def __init__(self, sprt: Sprt, names: Sequence[str]) -> None:
         super().__init__(gauntlet)
         self._tally = Tally(names, sprt)

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-Meeting = tuple[str, str]
+_Bots = tuple[str, str]
 _Places = tuple[int, int]
 
 _FEW_CHOICES = 10  # with more new opponents left for each bot, a dead end is far off
@@ -19,7 +19,7 @@ def swiss(
     met: Mapping[frozenset[str], int],
     byes: Mapping[str, int],
     rounds_after: int = 0,
-) -> list[Meeting]:
+) -> list[_Bots]:
     """The next round, leaders first. The bot that is left out, if any, has the bye.
 
     Only a bot with the fewest byes can have it. After that the aims are, in order: the fewest

@@ -73,7 +73,7 @@ class Tuning(FixedSchedule):
 
 
 def _rounded(value: float, parameter: Parameter) -> float:
-    """To some six digits of the range, and never out of it."""
+    """Keep about six significant digits of the range's width, and stay within the range."""
     if isinstance(value, int):
         return value
     places = 5 - floor(log10(parameter.high - parameter.low))

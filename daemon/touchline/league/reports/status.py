@@ -29,7 +29,7 @@ def status(store: Store) -> Status:
 
 
 def _at_rest(bot: Member) -> Member:
-    """A run that was killed has left its last word on who was playing or connected."""
+    """With no run, nobody is playing or connected, whatever a killed run left in the store."""
     if bot.state in ("playing", "ready"):
         return replace(bot, state="absent" if bot.remote else "ready")
     return bot

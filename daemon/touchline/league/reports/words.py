@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from touchline.stats.words import describe_estimate, describe_sprt, with_error
+from touchline.stats.words import counted, describe_estimate, describe_sprt, with_error
 from touchline_protocol.messages import shorten
 
 from ..standings import Entry
@@ -35,7 +35,7 @@ def duel_lines(duel: Duel, *, rated: bool) -> Iterator[str]:
         yield f"Pairs scoring 0 to 2: {' '.join(map(str, duel.pairs))}"
         yield describe_estimate(duel.pairs)
     if trial := duel.trial:
-        yield f"{describe_sprt(trial.sprt, trial.llr)}, after {_counted(trial.pairs, 'pair')}"
+        yield f"{describe_sprt(trial.sprt, trial.llr)}, after {counted(trial.pairs, 'pair')}"
 
 
 def stage_name(ties: int) -> str:
@@ -55,7 +55,7 @@ def facts(report: Report) -> Iterator[str]:
             mean = with_error(margins.mean, margins.err95, 1)
         yield (
             f"Margins: {report.duel.first} led by {mean} on average, from {margins.least:zg} to"
-            f" {margins.most:zg}, in {_counted(margins.games, 'counted game')}"
+            f" {margins.most:zg}, in {counted(margins.games, 'counted game')}"
         )
     forfeits = (f"{bot} {why} {n}" for (bot, why), n in report.forfeits.items())
     yield f"Forfeits: {', '.join(forfeits) or 'none'}"
@@ -63,10 +63,10 @@ def facts(report: Report) -> Iterator[str]:
         checked = "no call has been checked by playing its game out"
         if seen.calls:
             checked = (
-                f"{seen.wrong_calls} of {_counted(seen.calls, 'call')} in games that were played"
+                f"{seen.wrong_calls} of {counted(seen.calls, 'call')} in games that were played"
                 " out would have been wrong"
             )
-        yield f"Adjudication: ended {_counted(seen.reasons['adjudicated'], 'game')}; {checked}"
+        yield f"Adjudication: ended {counted(seen.reasons['adjudicated'], 'game')}; {checked}"
     if not seen.duplicates:
         yield "Duplicate games: 0"
 
@@ -87,8 +87,8 @@ def warnings(report: Report) -> Iterator[str]:
         )
     if starved := list(_starved(report)):
         yield (
-            f"Warning: bots were starved of CPU, and thought for less than their clocks say:"
-            f" {_some(starved, '; ')}. Play fewer games at once, or on a quieter machine"
+            f"Warning: bots were starved of CPU: {_some(starved, '; ')}."
+            " Play fewer games at once, or on a quieter machine"
         )
     if seen.frozen_seconds >= _FROZEN_SECONDS:
         yield (
@@ -115,10 +115,6 @@ def _label(entry: Entry) -> str:
 def _some(items: Sequence[str], separator: str) -> str:
     more = [f"and {len(items) - _MOST_NAMED} more"] if len(items) > _MOST_NAMED else []
     return separator.join([*items[:_MOST_NAMED], *more])
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _distinct(items: Iterable[str]) -> list[str]:
