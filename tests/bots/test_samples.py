@@ -14,6 +14,21 @@ pytestmark = pytest.mark.timeout(600)  # Any of them may be the one that waits f
 
 SEARCH = "from touchline_bots.samples.search import bot; bot.run()"
 
+# Prints the functions that numba first compiles, or loads, once the set-up is over.
+COMPILES_IN_PLAY = """
+from numba.core.dispatcher import Dispatcher
+from touchline.games import new_game
+from touchline_bots.samples import search
+
+search.load(game := new_game(input()))
+late, compile = [], Dispatcher.compile
+Dispatcher.compile = lambda self, types: late.append(self.__name__) or compile(self, types)
+search.playouts.set("400" if game.name == "belt" else "48")
+while not game.outcome:
+    game.play(search.choose(game))
+print(late)
+"""
+
 
 def python(code, requests=""):
     command = [sys.executable, "-c", code]
@@ -44,6 +59,14 @@ def test_search_loads_one_game_and_does_so_in_the_set_up(set_up, loaded):
     done = python(f"import sys; {SEARCH}; print(*sys.modules)", set_up)
     assert done.stdout == "=\n\n"
     assert re.findall(r"samples\.(\w+)\.search", done.stderr) == [loaded]
+
+
+@pytest.mark.parametrize(
+    "rules", ["edaraz size=3 pie=on", "edaraz size=4 handicap=2", "belt size=5 limit=30"]
+)
+def test_search_leaves_nothing_to_compile_on_the_clock(rules):
+    done = python(COMPILES_IN_PLAY, rules)
+    assert (done.stdout, done.stderr) == ("[]\n", "")
 
 
 @pytest.mark.parametrize(("game", "constant"), [("edaraz", "exploration 2"), ("belt", "plans 1")])

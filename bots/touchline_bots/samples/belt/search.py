@@ -30,7 +30,7 @@ class Search:
 
     def __init__(self, weights: Floats | None = None) -> None:
         self._weights = np.loadtxt(WEIGHTS, unpack=True).copy() if weights is None else weights
-        self.choose(Belt(size=4), Random(0), Effort(playouts=500), Style(plans=2))
+        self.choose(Belt(size=4), Random(0), Effort(self.usual_playouts), Style())
 
     def choose(self, game: Belt, random: Random, effort: Effort, style: Style) -> Choice:
         """A legal turn, even if there is no time."""
