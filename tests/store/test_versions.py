@@ -18,7 +18,7 @@ from touchline.league.reports.source import open_store
 from touchline.store import schema
 from touchline.store.database import Store
 
-EVERY = ["v1", "v1-wal", "v2"]
+EVERY = ["v1", "v1-wal", "v2", "v2-knockout"]
 
 # Upgrades a copy of a folder's database again and again, dying one statement later each time.
 KILL_AT_EACH_STATEMENT = """
@@ -57,7 +57,7 @@ def test_reading_gives_every_game_and_changes_nothing(tmp_path, name):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("name", EVERY)
+@pytest.mark.parametrize("name", [*EVERY, "v2-tuning"])
 def test_every_record_replays(name):
     records = list(read_records(FIXTURES / name / "records.jsonl"))
     assert records
@@ -89,6 +89,29 @@ def test_version_2_keeps_what_it_said_of_its_league(tmp_path):
     assert [(row.name, row.version) for row in found.removed] == [("judge", "depth=7 greed=-0.4")]
     assert (found.description.anchor, found.description.time) == (("random", 0), "60+1")
     assert found.observations.usage["greedy"].peak_mb
+
+
+async def test_a_version_2_knockout_keeps_its_bracket_and_is_not_played_again(tmp_path):
+    db, _ = fixture("v2-knockout", tmp_path)
+    assert (await play(tmp_path / "league.toml"))[1] == []
+    bracket = report(db).bracket
+    assert bracket.seeds == ("greedy", "random", "third")
+    assert bracket.places == {"greedy": 1, "third": 2, "random": 3}
+    assert bracket.stages[0][1].points == (1, 3)  # After the tiebreak.
+
+
+def test_a_version_2_tuning_still_gives_its_values(tmp_path):
+    db, expected = fixture("v2-tuning", tmp_path)
+    assert records_in(db) == expected
+    assert report(db).tuned.best == {"depth": 4, "greed": pytest.approx(0.24192)}
+
+
+def test_the_present_tables_have_a_fixture(tmp_path):
+    """So they cannot change without a new version, an upgrade, and a fixture for that."""
+    db, _ = fixture(f"v{schema.VERSION}", tmp_path)
+    Store.open(new := tmp_path / "new.db").close()
+    tables = "SELECT name, sql FROM sqlite_master ORDER BY name"
+    assert sql(new, tables) == sql(db, tables)
 
 
 def test_a_version_1_swiss_gets_the_points_for_its_byes(tmp_path):
