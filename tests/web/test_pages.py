@@ -33,6 +33,12 @@ def league(store):
         yield host
 
 
+def test_the_rules_are_those_of_the_leagues_game(store):
+    describe(store, "alpha", game="belt size=9")
+    with Host(Site(store)) as host:
+        assert host.get("/rules").headers["location"] == "/rules/belt"
+
+
 def test_the_server_renders_the_standings_with_their_intervals(league, store):
     html = league.get("/").text
     rows = [row for row in report_of(store).rows if row.games]

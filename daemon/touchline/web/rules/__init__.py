@@ -21,7 +21,8 @@ def book_url(game: str) -> str | None:
 
 def routes(context: PageContext) -> list[BaseRoute]:
     async def default_book(request: Request) -> Response:
-        return RedirectResponse(f"/rules/{DEFAULT_GAME}")
+        played = (await context.site.overview()).report.description.game.partition(" ")[0]
+        return RedirectResponse(book_url(played) or f"/rules/{DEFAULT_GAME}")
 
     async def book(request: Request) -> Response:
         name, names = request.path_params["game"], games_with_books()
