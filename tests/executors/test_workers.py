@@ -15,7 +15,7 @@ from touchline.arbiter.spec import GameSpec, Terms
 from touchline.errors import Aborted, UserError
 from touchline.league.executors import worker, workers
 from touchline.league.executors.placement import open_executor
-from touchline.processes.cores import usable_cores
+from touchline.processes.cores import HomeCore, usable_cores
 from touchline.processes.program import Sandbox
 
 TWO_CORES = pytest.mark.skipif(len(usable_cores()) < 2, reason="it takes two cores")
@@ -100,6 +100,29 @@ async def test_pinned_games_have_cores_of_their_own(tmp_path):
             executor.resize(len(usable_cores()) + 1, [], terms)
     assert one.isdisjoint(two)
     assert executor.jobs == 2
+
+
+@TWO_CORES
+async def test_a_stay_on_the_home_core_ends_when_the_task_yields():
+    home = HomeCore(usable_cores()[-1])
+    for _ in range(2):
+        home.stay()
+        home.stay()
+        assert os.sched_getaffinity(0) == {usable_cores()[-1]}
+        await trio.lowlevel.checkpoint()
+        assert os.sched_getaffinity(0) == set(usable_cores())
+
+
+@TWO_CORES
+async def test_bots_keep_every_core_when_their_worker_has_a_home(tmp_path):
+    async with open_executor(len(usable_cores()), [], TERMS) as executor:
+        await executor.play(GameSpec(TERMS, puppet("cat"), puppet("bob")), None)
+        async with trio.open_nursery() as games:
+            games.start_soon(executor.play, waiting_game(tmp_path), None)
+            cores = os.sched_getaffinity(await bot_in(tmp_path))
+            (tmp_path / "go").touch()
+        assert [worker.core for worker in executor._workers._team] == [min(usable_cores())]
+    assert cores == set(usable_cores())
 
 
 @needs_bubblewrap

@@ -19,6 +19,7 @@ from typing import Protocol
 
 import trio
 
+from touchline.processes.cores import HomeCore
 from touchline.processes.stopwatch import Stopwatch
 
 BEAT = 0.010
@@ -42,6 +43,8 @@ class Timekeeper:
         self.busy = 0.0
         """Seconds of stalls that have not been left out."""
         self.stopwatch = _shared_stopwatch()
+        self.home: HomeCore | None = None
+        """Where to stay while blocking, in a worker that has a core to itself."""
         self._real_time = trio.lowlevel.current_clock().current_time
         self._offset = max(self._real_time() - monotonic() for _ in range(3))  # The least delayed.
         self._deadlines: dict[Sleeper, float] = {}
@@ -87,6 +90,8 @@ class Timekeeper:
         That halves the cost of an instant move. Other tasks still get a turn after every slice.
         """
         if now < self._slice_ends and len(self._deadlines) == 1:
+            if self.home:
+                self.home.stay()
             return True
         self._slice_ends = now + _SLICE
         return False

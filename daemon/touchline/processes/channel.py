@@ -39,7 +39,7 @@ class Channel(ABC):
         return self.closed or bool(self._poller.poll(0))
 
     def wait_an_instant(self) -> bool:
-        """Block the whole thread for a millisecond at most. Says whether `read` may have something.
+        """Block the thread for about a millisecond or less. Says whether `read` may have something.
 
         To fall asleep and be woken takes longer than an instant reply does. So at first it stays
         awake, and only offers its core to others. It stops that for a while if they keep the core.

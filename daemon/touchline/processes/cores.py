@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -46,6 +46,36 @@ async def claim_cores(group: str, shares: int) -> AsyncIterator[tuple[int, ...]]
                     yield share
                     return
         await trio.sleep(_RETRY_EVERY)
+
+
+class HomeCore(trio.abc.Instrument):
+    """A core on which this thread can stay for as long as one task runs without yielding.
+
+    An instant bot takes over the core of whoever writes to it, for some microseconds. When every
+    core is in use, Linux moves the waiting writer to another, where it has to queue. Staying
+    saves that. The stay is short because threads and children would inherit it.
+    """
+
+    def __init__(self, core: int) -> None:
+        self._core = core
+        self._usual: set[int] = set()  # Empty between stays.
+
+    def stay(self) -> None:
+        if not self._usual:
+            self._usual = os.sched_getaffinity(0)
+            trio.lowlevel.add_instrument(self)
+            keep_on(0, self._usual & {self._core})
+
+    def after_task_step(self, task: trio.lowlevel.Task) -> None:
+        trio.lowlevel.remove_instrument(self)
+        keep_on(0, self._usual)
+        self._usual = set()
+
+
+def keep_on(thread: int, cores: Collection[int]) -> None:
+    """Thread 0 is the caller."""
+    with suppress(OSError):  # The thread has just ended, or none of the cores is ours.
+        os.sched_setaffinity(thread, cores)
 
 
 def _claim(name: str, claims: ExitStack) -> bool:

@@ -3,13 +3,14 @@
 import os
 import signal
 from collections.abc import Callable, Collection
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from time import monotonic
 
 import trio
 
 from .channel import PipeChannel
 from .child import Child, Streams
+from .cores import keep_on, usable_cores
 from .excerpt import Excerpt
 from .failures import cannot_start, describe_exit, refuse_crlf
 from .program import Program
@@ -89,8 +90,7 @@ class Process:
             self._cores = cores
             for member in self.family():
                 for thread in threads(member):
-                    with suppress(OSError):  # It has just ended.
-                        os.sched_setaffinity(thread, cores or os.sched_getaffinity(0))
+                    keep_on(thread, cores or usable_cores())
 
     def family(self) -> list[int]:
         """The ids of its living processes."""

@@ -6,6 +6,7 @@ ticket, it tells of each change to its warden's wards, and that it is still aliv
 """
 
 import gc
+import json
 import sys
 from typing import Any
 
@@ -16,8 +17,10 @@ from touchline.arbiter.spec import GameSpec
 from touchline.errors import TouchlineError
 from touchline.nurseries import background
 from touchline.players.pool import open_pool
+from touchline.players.timekeeper import timekeeper
 from touchline.processes import warden
 from touchline.processes.channel import PipeChannel
+from touchline.processes.cores import HomeCore
 
 from .local import LocalExecutor, idle_bots
 from .message_pipe import MessagePipe
@@ -27,7 +30,9 @@ BEAT_SECONDS = 1.0
 _EVENT_BATCH_SECONDS = 0.05
 
 
-async def _work(games_at_once: int) -> None:
+async def _work(games_at_once: int, core: int | None) -> None:
+    if core is not None:
+        timekeeper().home = HomeCore(core)
     pipe = MessagePipe(PipeChannel(0, 1))
     warden.on_change = lambda ward, guarded: pipe.post((None, (ward, guarded)))
 
@@ -59,4 +64,4 @@ async def _work(games_at_once: int) -> None:
 
 if __name__ == "__main__":
     gc.freeze()  # Or a search of the modules for garbage would hold up the clocks.
-    trio.run(_work, int(sys.argv[1]))
+    trio.run(_work, *map(json.loads, sys.argv[1:3]))

@@ -1,5 +1,6 @@
 """Games in worker processes, whose clocks neither the store, the display nor each other hold up."""
 
+import json
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,6 +18,7 @@ from touchline.log import logger
 from touchline.nurseries import background
 from touchline.players.entrant import Entrant
 from touchline.processes import warden
+from touchline.processes.cores import CAN_PIN, usable_cores
 from touchline.processes.failures import CannotStart
 from touchline.processes.process import Process
 from touchline.processes.program import Program
@@ -35,8 +37,9 @@ _TITLE = "touchline.league.workers"  # An argument that is only there to be seen
 class _Worker:
     """One worker process, and the calls that wait for its answers."""
 
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: Process, core: int | None) -> None:
         self.process = process
+        self.core = core
         self.alive = True
         self._pipe = MessagePipe(process.channel)
         self._tickets = count()
@@ -148,10 +151,18 @@ class Workers:
                 return hired
             return min(self._team, key=lambda worker: worker.load)
 
+    def _free_core(self) -> int | None:
+        """A home for a new worker, if the team is to fill every core. Else Linux chooses better."""
+        if not CAN_PIN or self._size != len(usable_cores()):
+            return None
+        return min(set(usable_cores()) - {worker.core for worker in self._team})
+
     async def _hire(self) -> _Worker:
-        argv = (sys.executable, "-P", "-m", worker_program.__name__, str(self._games_each), _TITLE)
+        core = self._free_core()
+        arguments = *map(json.dumps, (self._games_each, core)), _TITLE
+        argv = (sys.executable, "-P", "-m", worker_program.__name__, *arguments)
         try:
-            worker = _Worker(await Process.start(Program("a worker", argv), self._nursery))
+            worker = _Worker(await Process.start(Program("a worker", argv), self._nursery), core)
         except CannotStart as error:  # Which a run would take for a bot's failure.
             raise RefereeError(str(error)) from None
 
