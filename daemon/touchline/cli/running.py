@@ -17,13 +17,13 @@ from touchline import log
 from touchline.arbiter.events import Emit, Event
 from touchline.errors import TouchlineError, UserError
 from touchline.games import new_game
-from touchline.league.admission import needs_a_port
 from touchline.league.config.league_file import read_league_file
 from touchline.league.config.settings import League
 from touchline.league.roster import Roster
 from touchline.league.runner import Run
 from touchline.log import logger
 from touchline.nurseries import background
+from touchline.players.lobby import needs_a_port
 from touchline.players.player import Player, require
 from touchline.server.commands import LEAGUE
 from touchline.server.daemon import Daemon

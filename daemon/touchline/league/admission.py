@@ -126,10 +126,6 @@ def refusal(causes: Sequence[str]) -> UserError:
     return UserError.of_lines([f"{len(causes)} bots cannot play:", *causes])
 
 
-def needs_a_port(remote_bot: str) -> UserError:
-    return UserError(f"{remote_bot} is a remote bot, which needs --listen PORT to call in")
-
-
 def without_hidden_paths(bot: Entrant) -> Entrant:
     """For comparing a bot with its earlier self: what is hidden changes with its rivals."""
     return replace(bot, sandbox=replace(bot.sandbox, hidden=())) if bot.sandbox else bot

@@ -12,13 +12,13 @@ from touchline.arbiter.spec import GameSpec
 from touchline.errors import Aborted, Absent, RefereeError, UserError
 from touchline.log import logger
 from touchline.nurseries import background
-from touchline.players.lobby import Lobby
+from touchline.players.lobby import Lobby, needs_a_port
 from touchline.processes.failures import CannotStart
 from touchline.stats.sprt import Trial
 from touchline.store.database import Result, Store
 from touchline.store.record import Record
 
-from .admission import Admission, excuse_a_rebuild, needs_a_port, refusal
+from .admission import Admission, excuse_a_rebuild, refusal
 from .bookkeeper import Bookkeeper
 from .config.builds import open_builds
 from .config.settings import League

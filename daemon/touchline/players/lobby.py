@@ -16,6 +16,10 @@ from .player import Player
 _LOOK_EVERY = 0.5
 
 
+def needs_a_port(remote_bot: str) -> UserError:
+    return UserError(f"{remote_bot} is a remote bot, which needs --listen PORT to call in")
+
+
 class Lobby:
     """Holds each remote bot's connection between games, and lends it to one game at a time."""
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from touchline.errors import BotFault, UserError
+from touchline.errors import BotFault
 from touchline.nurseries import background
 from touchline.processes.channel import SocketChannel
 from touchline.processes.process import Process
@@ -14,7 +14,7 @@ from touchline.processes.usage import DESCRIPTORS_A_BOT
 
 from .entrant import Entrant
 from .link import Link
-from .lobby import Lobby
+from .lobby import Lobby, needs_a_port
 from .player import Player
 from .transcript import Transcript
 
@@ -40,7 +40,7 @@ class Pool:
         """A bot that has passed the handshake. Raises BotFault, or UserError."""
         if bot.remote:
             if self.lobby is None:
-                raise UserError(f"{bot.name} is a remote bot, which needs --listen to call in")
+                raise needs_a_port(bot.name)
             player = await self.lobby.lease(bot.name)
         elif idle := self._take_idle(bot):
             player = idle

@@ -46,7 +46,8 @@ def cannot_start(program: Program, error: OSError) -> TouchlineError:
         hint = f" ({program.if_missing})" if "/" not in path and program.if_missing else ""
         return CannotStart(program.name, f"{shown}: {error.strerror}{hint}")
     if file.is_dir():
-        return CannotStart(program.name, f"{shown} is a folder with no bot.toml")
+        advice = 'add one with a line like command = "./bot"'
+        return CannotStart(program.name, f"{shown} is a folder with no bot.toml; {advice}")
     if error.errno == errno.ETXTBSY:
         return CannotStart(program.name, f"{shown} is still being written")
     if error.errno == errno.ENOENT and (cause := _what_is_missing(file, program)):
