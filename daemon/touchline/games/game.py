@@ -10,6 +10,7 @@ from .errors import CannotUndo, GameError, IllegalMove, MalformedMove, quote
 from .move import WORD, Move
 from .options import Choices, Options, Rules, Variation
 from .outcome import Outcome
+from .picture import frame_text
 from .players import COLOURS, opponent
 
 if TYPE_CHECKING:
@@ -305,8 +306,6 @@ class Game(ABC):
 
     def svg(self) -> str:
         """The board as an SVG document, with no empty line, which also works inside HTML."""
-        from .picture import frame_text  # Most processes never draw, and start sooner without it.
-
         return frame_text(self, self.showboard().split("\n")[1:])
 
     def hint(self, place: str) -> str:
