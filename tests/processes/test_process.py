@@ -8,7 +8,7 @@ import trio
 
 from tests.arbiter.stage import check, until
 from tests.processes.trying import python
-from tests.support import wait_for
+from tests.support import touchline, wait_for
 from touchline.players.entrant import Entrant
 from touchline.processes.cores import claim_cores, usable_cores
 from touchline.processes.failures import CannotStart
@@ -44,6 +44,13 @@ async def test_a_folder_that_is_no_bot_is_told_what_it_lacks(tmp_path):
     for word in ("mine", "./mine"):
         with pytest.raises(CannotStart, match=r"no bot\.toml"):
             await check(Entrant.parse(word, tmp_path))
+
+
+def test_a_command_that_the_locale_cannot_spell_is_refused(tmp_path):
+    league = tmp_path / "league.toml"
+    league.write_text('bots.ann.command = "cat Zoë"\nbots.bob.command = "random"', encoding="utf-8")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "set a locale" in touchline("league", "run", league, status=2, env=env).stderr
 
 
 async def test_cpu_time_is_kept_when_a_child_is_gone_without_being_waited_for():

@@ -59,6 +59,12 @@ def cannot_start(program: Program, error: OSError) -> TouchlineError:
     )
 
 
+def outside_the_locale(program: Program, error: UnicodeEncodeError) -> CannotStart:
+    text = ascii(shorten(error.object, 200))
+    cause = f"{text} cannot be written in {error.encoding}; set a locale such as LC_ALL=C.UTF-8"
+    return CannotStart(program.name, cause)
+
+
 def refuse_crlf(program: Program) -> None:
     """With `#!/usr/bin/env` such a script would start, and then fail in riddles."""
     line = _first_line(_find(program.argv[0], program))

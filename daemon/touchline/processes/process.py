@@ -12,7 +12,7 @@ from .channel import PipeChannel
 from .child import Child, Streams
 from .cores import keep_on, usable_cores
 from .excerpt import Excerpt
-from .failures import cannot_start, describe_exit, refuse_crlf
+from .failures import cannot_start, describe_exit, outside_the_locale, refuse_crlf
 from .program import Program
 from .stderr import Stderr
 from .usage import Usage, threads
@@ -68,6 +68,8 @@ class Process:
                 child = await _kind_of_child(program).start(program, Streams(stdin, stdout, stderr))
             except OSError as error:
                 raise cannot_start(program, error) from None
+            except UnicodeEncodeError as error:
+                raise outside_the_locale(program, error) from None
             ours.pop_all()
         process = cls(program, child, PipeChannel(replies, requests), log)
         nursery.start_soon(process._keep)
