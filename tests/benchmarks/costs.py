@@ -161,9 +161,9 @@ def starts(folder):
     python, example = sys.executable, ROOT / "examples/bot.py"
     serve, trio, bot, nothing = in_turn(
         lambda: until_reply(TOUCHLINE, "serve", request=b"play b i9\n") * 1e3,
-        lambda: until_reply(python, "-c", "import trio; print('=', flush=True)") * 1e3,
+        lambda: until_reply(python, "-c", "import trio; print(end='=', flush=True)") * 1e3,
         lambda: until_reply(python, example, request=b"list_commands\n") * 1e3,
-        lambda: until_reply(python, "-c", "print('=', flush=True)") * 1e3,
+        lambda: until_reply(python, "-c", "print(end='=', flush=True)") * 1e3,
         repeats=21,
     )
     yield Row("Start of `serve`; `import trio`", "ms", serve, trio, "<= 1.5")

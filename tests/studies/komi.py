@@ -7,7 +7,7 @@ import numpy as np
 from tests.studies.matches import forfeits, match, parser, share
 from touchline.stats.elo import Z95
 
-KOMIS = (0, 2, 4, 6, 10, 16)
+KOMIS = (0, 3, 6, 12, 24)
 PLAYOUTS = 100
 
 

@@ -4,10 +4,14 @@ import argparse
 import math
 import subprocess
 import sys
+from pathlib import Path
 from statistics import mean, stdev
+from tempfile import TemporaryDirectory
 
 from tests.support import TOUCHLINE, json_lines
 from touchline.stats.elo import Z95
+
+STARTUP = 120  # seconds, in which `search` may have to compile
 
 _PLAYED_OUT = {"no-action", "agreed", "limit"}
 
@@ -19,10 +23,9 @@ def parser(description, games):
     return parser
 
 
-def output(*arguments):
-    """The stdout of a `touchline` command, which must succeed."""
-    command = [TOUCHLINE, *map(str, arguments), "--startup", "120"]
-    done = subprocess.run(command, capture_output=True, text=True)
+def touchline(*arguments):
+    """The stdout of a command, which must succeed."""
+    done = subprocess.run([TOUCHLINE, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
@@ -30,8 +33,16 @@ def output(*arguments):
 
 def match(flags, *arguments, seed=1):
     """The records of a match."""
-    common = "--games", flags.games, "--jobs", flags.jobs, "--seed", seed, "--json"
-    return json_lines(output("match", *arguments, *common))
+    common = "--games", flags.games, "--jobs", flags.jobs, "--seed", seed, "--startup", STARTUP
+    return json_lines(touchline("match", *arguments, *common, "--json"))
+
+
+def league(flags, text):
+    """The records of a league of two bots. Unlike a match, it can give each its own clock."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "league.toml")
+        file.write_text(f"rounds = {flags.games // 2}\nseed = 1\nstartup = {STARTUP}\n{text}")
+        return json_lines(touchline("league", "run", file, "--jobs", flags.jobs, "--json"))
 
 
 def forfeits(records):

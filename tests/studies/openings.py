@@ -1,6 +1,6 @@
 """Write the opening books in seeds/ anew."""
 
-from tests.studies.matches import output
+from tests.studies.matches import STARTUP, touchline
 from tests.support import ROOT
 from touchline.games import Edaraz
 
@@ -8,7 +8,8 @@ LINES = 300
 
 
 def book(flags):
-    return output("book", "search", "--seed", 1, *flags.split()).splitlines()
+    common = "--seed", 1, "--startup", STARTUP
+    return touchline("book", "search", *common, *flags.split()).splitlines()
 
 
 def turned_to_fit_size_7(lines):
