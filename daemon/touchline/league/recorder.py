@@ -12,6 +12,7 @@ from touchline.store.record import Record
 
 Keep = Callable[[Sequence[Played]], Awaitable[None]]
 
+_BATCH_SECONDS = 0.05
 _MOST_UNSTORED = 16
 _MOST_UNANNOUNCED = 256
 _ANNOUNCING_GRACE_SECONDS = 2.0
@@ -31,7 +32,7 @@ class Recorder:
         self.unstored = self.unannounced = 0
         self._keep, self._announce, self._on_progress = keep, announce, on_progress
         self._finished, self._to_store = trio.open_memory_channel[Played](inf)
-        self._stored, self._to_announce = trio.open_memory_channel[Record](inf)
+        self._stored, self._to_announce = trio.open_memory_channel[list[Record]](inf)
 
     @property
     def is_behind(self) -> bool:
@@ -63,21 +64,35 @@ class Recorder:
 
     async def _store_games(self) -> None:
         with trio.CancelScope(shield=True), self._stored:
+            due = -inf
             async for first in self._to_store:
-                games = [first]
-                with suppress(trio.WouldBlock, trio.EndOfChannel):
-                    while True:
-                        games.append(self._to_store.receive_nowait())
+                games = await self._gather(first, due)
+                due = trio.current_time() + _BATCH_SECONDS
                 await self._keep(games)
-                for game in games:
-                    self._stored.send_nowait(game.record)
+                self._stored.send_nowait([game.record for game in games])
                 self.unstored -= len(games)
                 self.unannounced += len(games)
                 self._on_progress()
 
+    async def _gather(self, first: Played, until: float) -> list[Played]:
+        """A lone game is stored at once. In a stream of quick ones, several share the cost."""
+        games = [first]
+        with suppress(trio.WouldBlock, trio.EndOfChannel):
+            with trio.move_on_at(until):
+                while len(games) < _MOST_UNSTORED // 2:
+                    games.append(await self._to_store.receive())
+            while True:
+                games.append(self._to_store.receive_nowait())
+        return games
+
     async def _announce_games(self) -> None:
-        async for record in self._to_announce:
-            await trio.to_thread.run_sync(self._announce, record, abandon_on_cancel=True)
-            self.unannounced -= 1
-            if self.unannounced == _MOST_UNANNOUNCED - 1:
+        def announce(records: list[Record]) -> None:
+            for record in records:
+                self._announce(record)
+
+        async for records in self._to_announce:
+            await trio.to_thread.run_sync(announce, records, abandon_on_cancel=True)
+            was_behind = self.is_behind
+            self.unannounced -= len(records)
+            if was_behind:
                 self._on_progress()

@@ -24,7 +24,6 @@ from touchline.processes.stopwatch import Stopwatch
 
 BEAT = 0.010
 _JITTER = 0.005  # A beat this late is only the timer's grain.
-_SLICE = 0.001
 _BEATS_IN_DOUBT = 3  # What arrives in a stall may be read two passes of the event loop later.
 
 _current: trio.lowlevel.RunVar["Timekeeper"] = trio.lowlevel.RunVar("timekeeper")
@@ -43,6 +42,8 @@ class Timekeeper:
         self.busy = 0.0
         """Seconds of stalls that have not been left out."""
         self.stopwatch = _shared_stopwatch()
+        self.slice = 0.001
+        """For how many seconds instant moves may keep every other task waiting."""
         self.home: HomeCore | None = None
         """Where to stay while blocking, in a worker that has a core to itself."""
         self._real_time = trio.lowlevel.current_clock().current_time
@@ -93,7 +94,7 @@ class Timekeeper:
             if self.home:
                 self.home.stay()
             return True
-        self._slice_ends = now + _SLICE
+        self._slice_ends = now + self.slice
         return False
 
     async def _beat(self) -> None:

@@ -28,11 +28,12 @@ from .message_pipe import MessagePipe
 BEAT_SECONDS = 1.0
 
 _EVENT_BATCH_SECONDS = 0.05
+_SLICE_SECONDS = 0.004  # Longer than the referee's, since no client waits for a worker.
 
 
 async def _work(games_at_once: int, core: int | None) -> None:
-    if core is not None:
-        timekeeper().home = HomeCore(core)
+    timekeeper().slice = _SLICE_SECONDS
+    timekeeper().home = None if core is None else HomeCore(core)
     pipe = MessagePipe(PipeChannel(0, 1))
     warden.on_change = lambda ward, guarded: pipe.post((None, (ward, guarded)))
 
