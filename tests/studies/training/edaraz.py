@@ -12,7 +12,7 @@ from tests.studies.training.learner import Learner
 from tests.studies.training.selfplay import play
 from touchline_bots.samples.edaraz.network import WEIGHTS, new_network
 
-ROUNDS = 90
+ROUNDS = 200
 LESSONS_A_ROUND = 2500
 STEPS_A_ROUND = 250
 BATCH = 32
@@ -43,7 +43,7 @@ class Training:
             self.games += 1
         self.round += 1
         self.rounds.append(fresh)
-        while len(self.rounds) > min(30, 2 + self.round // 4):
+        while len(self.rounds) > min(50, 2 + self.round // 4):
             self.rounds.popleft()
 
         lessons = [lesson for lessons in self.rounds for lesson in lessons]
@@ -68,7 +68,7 @@ def main():
         while training.round < arguments.rounds:
             losses = training.advance().round(3)
             print(f"{training.round:5} {training.games:6} {process_time():8.0f} ", *losses)
-    training.save(arguments.output)
+            training.save(arguments.output)  # so that a run cut short is not wasted
 
 
 if __name__ == "__main__":
