@@ -9,7 +9,14 @@ pytest.importorskip("numba")
 
 from tests.games.playing import played_at_random, refusal
 from touchline.games import new_game
-from touchline_bots.samples.edaraz.position import act, can_place, count, number, position_of
+from touchline_bots.samples.edaraz.position import (
+    act,
+    can_place,
+    count,
+    number,
+    position_of,
+    would_take,
+)
 
 
 def essence(position):
@@ -25,6 +32,8 @@ def compare_every_move(game, position, met):
         code = refusal(game, move)
         met[code or ("capture" if game.captured else "quiet")] += 1
         if code is None:
+            taken = position["taken"][: would_take(position, number(move))]
+            assert sorted(taken) == sorted(map(number, game.captured))
             game.undo()
         assert accepted == (code in (None, "repetition")), (game.description, game.history, move)
         assert essence(position) == before

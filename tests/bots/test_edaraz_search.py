@@ -17,6 +17,14 @@ from touchline_bots.samples.thinking import Effort, Style
 
 pytestmark = pytest.mark.timeout(600)  # Any of them may be the one that waits for the compiler.
 
+# Black is far ahead. But after most of its moves, q15 takes 24 stones that the network calls safe.
+AMBUSH = """
+h4 i7 l15 g9 d7 p11 e9 k7 g2 k14 l14 g1 h2 a4 k13 e4 b3 c4 e6 j9 f5 i12 b6 f4 g5 h5 g4 e11 f11 h1 i2
+n10 c2 o8 j11 f13 h15 e7 d6 f6 e5 h8 k10 d8 e8 h13 g13 g10 c10 h11 f12 f10 e10 q17 k9 k16 i16 k15 j7
+j13 l16 l17 g14 m17 n16 k8 j8 i5 j6 j5 k6 k5 l6 n17 p15 o17 o16 l5 m6 p17 p9 h6 p12 m5 n6 q12 j3 i8
+l4 q13 p13 p10 q10 p8 o9 n8 q14 n9 j16 q16 k4 o10 n11 o7 k17 f7 m10 q9 j10 h3 i4 o13
+"""
+
 
 @pytest.fixture(scope="module")
 def think():
@@ -131,7 +139,7 @@ def test_the_referee_keeps_a_repetition_out_of_the_tree():
         while not game.outcome:
             if any(refusal(game.copy(), cell) == "repetition" for cell in game.cells):
                 repetitions += 1
-                tree.move_to(game)
+                tree.move_to(game, Style())
                 tree.grow(50, Style())
                 assert game.is_legal(tree.line(tree.best())[0])
             game.play(random.choice(game.legal_moves()))
@@ -141,7 +149,7 @@ def test_the_referee_keeps_a_repetition_out_of_the_tree():
 def grown_and_followed(game):
     tree = Tree(trained_network())
     for _ in range(2):
-        tree.move_to(game)
+        tree.move_to(game, Style())
         tree.grow(2000, Style())
         game.play(tree.line(tree.best())[0])
     return tree
@@ -152,7 +160,7 @@ def test_the_tree_is_kept_along_the_game():
     tree = grown_and_followed(game)
     game.play("propose")
     game.play("decline")
-    tree.move_to(game)
+    tree.move_to(game, Style())
     assert tree.root["visits"] > 100
 
 
@@ -160,7 +168,8 @@ def test_the_tree_is_kept_along_the_game():
 def test_the_tree_is_dropped_under_other_rules(rules):
     game = played("edaraz size=3")
     tree = grown_and_followed(game)
-    tree.move_to(played(f"edaraz {rules}", " ".join(entry.split()[1] for entry in game.history)))
+    moves = " ".join(entry.split()[1] for entry in game.history)
+    tree.move_to(played(f"edaraz {rules}", moves), Style())
     assert tree.root["visits"] == 1
 
 
@@ -169,7 +178,7 @@ def test_the_tree_is_dropped_after_an_undo():
     tree = grown_and_followed(game)
     game.undo()
     game.undo()
-    tree.move_to(game)
+    tree.move_to(game, Style())
     assert tree.root["visits"] == 1
 
 
@@ -208,3 +217,19 @@ def test_it_reports_for_the_player_who_moves(think, moves):
 def test_it_keeps_its_releases_for_the_end(think):
     game = play_itself(think, "edaraz size=4 komi=6")
     assert "white release" not in game.history[:12]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_it_sees_a_capture_that_the_network_overlooks(think, seed):
+    def most_taken_after(move):
+        game = played("edaraz", f"{AMBUSH} {move}")
+        return max(len(played_on(game, reply).captured) for reply in game.legal_moves())
+
+    assert most_taken_after("m12") == 24
+    assert most_taken_after(think(played("edaraz", AMBUSH), Random(seed), playouts=40).move) < 10
+
+
+def played_on(game, move):
+    game = game.copy()
+    game.play(move)
+    return game

@@ -36,6 +36,8 @@ class Style(NamedTuple):
     """The share of a move's worth that goes by its lead, and not by its chance to win."""
     luck: float = 0.4
     """The deviation of the noise on the logits of the root's moves."""
+    alarm: float = 0.7
+    """The share that is counted of a capture which the network has overlooked."""
 
     # Belt
     plans: int = 8
@@ -51,6 +53,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "caution": (0, 0.5),
     "greed": (0, 1),
     "luck": (0, 2),
+    "alarm": (0, 1),
     "plans": (1, 32),
     "answers": (0, 0.9),
     "trust": (0, 1),

@@ -15,7 +15,7 @@ from touchline_bots.samples.edaraz.position import BLACK, RELEASE, WHITE, act, p
 from touchline_bots.samples.edaraz.tree import Tree
 from touchline_bots.samples.thinking import Style
 
-STYLE = Style(exploration=0.4, caution=0.05, greed=1.0)
+STYLE = Style(exploration=0.4, caution=0.05, greed=1.0, alarm=0.0)
 # For each round: how many of the best moves stay in, and the visits that each gets.
 HALVING = [(10, 1), (5, 2), (2, 6)]
 HALVING_WHEN_SETTLED = [(5, 1)]
@@ -49,7 +49,7 @@ def play(network, size, random):
     turns, releases = [], 0
     while releases < 2 and len(turns) < 3 * len(cells):
         sign = 1 if position["mover"] == BLACK else -1
-        tree.plant(position)
+        tree.plant(position, STYLE)
         moves = tree.children()["move"]
         if (blind := blind - 1) >= 0:
             act(position, int(random.choice(moves)))

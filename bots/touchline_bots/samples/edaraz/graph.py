@@ -64,7 +64,7 @@ _SEEN_RING, _TOUCHED_RING, _AXIS, _PLACE, _GROUP, _CHAIN, TABLE_ROWS = accumulat
 )
 
 # What `describe` works out for each cell, in its scratch space.
-_ROW, _CHAIN_OF, _GROUP_OF, _STONES, _LIFELINES, _LIBERTIES, _EYE, _LAST_LIBERTY = range(8)
+ROW, _CHAIN_OF, _GROUP_OF, _STONES, _LIFELINES, _LIBERTIES, _EYE, _LAST_LIBERTY = range(8)
 
 
 def new_scratch() -> NDArray[np.int32]:
@@ -84,7 +84,7 @@ def describe(position: Position, scratch: NDArray[np.int32], graph: Graph) -> No
             seen, touched = as_int(position.sight[cell, direction]), cell + STEPS[direction]
             seen_kind, touched_kind = kinds[position.at[seen]], kinds[position.at[touched]]
             seen_ring, touched_ring = 4 * seen_ring + seen_kind, 4 * touched_ring + touched_kind
-            graph[row, TOUCHED + direction] = scratch[touched, _ROW] * (touched_kind != _WALL)
+            graph[row, TOUCHED + direction] = scratch[touched, ROW] * (touched_kind != _WALL)
             graph[row, SEEN + direction] = scratch[seen, _CHAIN_OF] * (seen_kind != _WALL)
             opposite, end = end, 4 * seen_kind + _LENGTH[abs(seen - cell)]
             if direction % 2:
@@ -112,7 +112,7 @@ def _survey(position: Position, scratch: NDArray[np.int32]) -> None:
     for i in range(position.area):
         for column in range(scratch.shape[1]):
             scratch[cells[i], column] = 0
-        scratch[cells[i], _ROW] = i + 1
+        scratch[cells[i], ROW] = i + 1
     for i in range(position.area):
         for column in range(_CHAIN_OF, _GROUP_OF + 1):
             if scratch[cells[i], column]:

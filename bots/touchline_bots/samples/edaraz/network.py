@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiler import compiled, inner
-from .graph import CHAIN, COLUMNS, FEATURES, SEEN, TOUCHED, Graph, describe, new_scratch
-from .position import EMPTY, SLOTS, Position
+from .graph import CHAIN, COLUMNS, FEATURES, ROW, SEEN, TOUCHED, Graph, describe, new_scratch
+from .position import EMPTY, SLOTS, Position, would_take
 from .vectors import WIDTH, add_scaled, load, maximum, store, zeros
 
 Rows: TypeAlias = NDArray[np.float32]  # of WIDTH numbers each
@@ -86,6 +86,16 @@ def evaluate(network: Network, position: Position) -> tuple[float, float]:
         lead -= (content < EMPTY) * (2 * (content == mover) - 1)
         doubt += cells[i + 1, DOUBT] ** 2
     return lead, LEAST_SPREAD + DOUBT_WEIGHT * doubt
+
+
+@inner
+def windfall(network: Network, position: Position, cell: int) -> float:
+    """After `evaluate`: the points in the stones that this move takes, but that were to stay."""
+    points = 0.0
+    for i in range(would_take(position, cell)):
+        owner = np.tanh(network.cells[network.scratch[position.taken[i], ROW], OWNER])
+        points += max(0.0, -2 * owner)
+    return points
 
 
 @inner

@@ -136,6 +136,20 @@ def can_place(position: Position, cell: int) -> bool:
     return lives
 
 
+@compiled
+def would_take(position: Position, cell: int) -> int:
+    """List in `taken` the stones that a legal placement would capture, and count them."""
+    stone, bare = position.mover, position.at[cell]
+    if not in_sight(position, cell) & 1 << (stone ^ 1):
+        return 0
+    _set(position, cell, stone)
+    taken = _capture(position, cell)
+    for i in range(taken):
+        _set(position, position.taken[i], stone ^ 1)
+    _set(position, cell, bare)
+    return taken
+
+
 @inner
 def in_sight(position: Position, cell: int) -> int:
     """What a cell sees, as a bit for each of BLACK, WHITE, OPEN and WALL."""

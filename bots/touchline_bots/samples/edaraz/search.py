@@ -10,7 +10,7 @@ from .tree import Tree
 
 _BATCH = 4  # playouts between looks at the clock
 _STAGES = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 5 / 8, 3 / 4, 7 / 8, 1)  # of the effort; it may stop at each
-_DECIDED = 0.005  # a chance this near to 0 or 1
+_DECIDED = 0.001  # a chance this near to 1
 _CONVINCING = 40  # playouts, without which nothing is taken as decided
 _OPEN_SHARE = 0.15  # of the cells, that may be nobody's in a settled count
 _PATIENCE = 20  # moves, between two proposals
@@ -33,7 +33,7 @@ class Search:
             return Choice("accept", 1.0, game.lead(str(game.to_move)))
 
         tree, next_action = self._tree, _at_next_action(game)
-        tree.move_to(next_action)
+        tree.move_to(next_action, style)
         tree.shake(style.luck, random.getrandbits(32))
         # The move after a refusal shares its turn's time with the search behind the proposal.
         refused = game.phase == "play" and game.turn > 0 and not game.can_propose

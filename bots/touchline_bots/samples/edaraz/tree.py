@@ -13,7 +13,7 @@ from touchline.games import Edaraz
 
 from ..compiler import as_int, compiled, inner
 from ..thinking import Style
-from .network import POLICY, Network, evaluate
+from .network import POLICY, Network, evaluate, windfall
 from .position import (
     BLACK,
     EMPTY,
@@ -67,7 +67,7 @@ class Tree:
         self.spread = 0.0
         """By how many points the network expects to misjudge the root."""
 
-    def move_to(self, game: Edaraz) -> None:
+    def move_to(self, game: Edaraz, style: Style) -> None:
         """Make the root a position with an action due, and keep what is known about it."""
         position, known = position_of(game), self._find(game)
         self._description, self._history = game.description, game.history.copy()
@@ -79,19 +79,19 @@ class Tree:
             self._positions[0] = position
             self.spread = evaluate(self._network, position)[1]
         else:
-            self.plant(position)
+            self.plant(position, style)
         children = self.children()
         allowed = children[[move in legal for move in children["move"].tolist()]]
         children[: len(allowed)] = allowed
         self._nodes[0]["children"] = len(allowed)
 
-    def plant(self, position: Position) -> None:
+    def plant(self, position: Position, style: Style) -> None:
         """Start afresh, with a root that has a child for every move."""
         self._positions[0] = position
         self._nodes[0] = 0
         self._used = 1
         self.spread = evaluate(self._network, position)[1]
-        self.grow(1, Style())
+        self.grow(1, style)
 
     def shake(self, luck: float, seed: int) -> None:
         """Vary the liking for the root's moves, or the search would always play the same game."""
@@ -103,8 +103,9 @@ class Tree:
         """Visit this many leaves, by way of one child of the root if that is given."""
         point = style.greed / (4 * _LOGISTIC_SCALE * (self.spread + 1))
         weights = style.exploration, style.caution, 1.0 - style.greed, point
+        nodes, network, alarm = self._nodes, self._network, float(style.alarm)
         self._used = _grow(
-            self._nodes, self._used, self._positions, self._network, weights, visits, child
+            nodes, self._used, self._positions, network, weights, alarm, visits, child
         )
 
     @property
@@ -185,6 +186,7 @@ def _grow(
     positions: NDArray[Any],
     network: Network,
     weights: tuple[float, float, float, float],
+    alarm: float,
     visits: int,
     child: int,
 ) -> int:
@@ -209,8 +211,9 @@ def _grow(
         if not leaf.visits:
             lead, spread = evaluate(network, position)
             leaf.eldest = used
-            leaf.children = _expand(nodes, used, position, network, _LEAST_PRIOR if depth else 0.0)
-            leaf.win, leaf.lead = _judge(position, leaf.children > 0, lead, spread)
+            least = _LEAST_PRIOR if depth else 0.0
+            leaf.children, gain = _expand(nodes, used, position, network, least, alarm)
+            leaf.win, leaf.lead = _judge(position, leaf.children > 0, lead + gain, spread)
             if not position.turns_left:
                 leaf.children = 0
             used += leaf.children
@@ -247,16 +250,25 @@ def _select(
 
 
 @inner
-def _expand(nodes: Nodes, first: int, position: Position, network: Network, least: float) -> int:
-    """From `first` on, write a node for each move that the network likes. Return their number."""
+def _expand(
+    nodes: Nodes, first: int, position: Position, network: Network, least: float, alarm: float
+) -> tuple[int, float]:
+    """From `first` on, write a node for each move that the network likes or has overlooked.
+
+    Returns their number, and the points to allow for the best capture that it has overlooked.
+    """
     # The network knows no limit, so its likings count for less in the last turns.
     heed = min(1.0, (position.turns_left - 1) / _LAST_TURNS)
-    end, highest = first, -np.inf
+    end, highest, most = first, -np.inf, 0.0
     for i in range(position.area):
         cell = as_int(position.cells[i])
         if position.at[cell] >= EMPTY and can_place(position, cell):
             nodes[end].move, nodes[end].prior = cell, heed * network.cells[i + 1, POLICY]
             highest = max(highest, nodes[end].prior)
+            if alarm:
+                gain = alarm * windfall(network, position, cell)
+                nodes[end].prior += np.log1p(gain**2)
+                most = max(most, gain)
             end += 1
 
     # With few moves left, the one that the network overlooks may be all that saves the game.
@@ -275,7 +287,7 @@ def _expand(nodes: Nodes, first: int, position: Position, network: Network, leas
     for i in range(first, kept):
         nodes[i].prior /= total
         nodes[i].children = nodes[i].visits = nodes[i].win = nodes[i].lead = 0
-    return kept - first
+    return kept - first, most
 
 
 @inner
