@@ -17,7 +17,7 @@ from touchline_bots.samples.thinking import Effort, Style
 
 pytestmark = pytest.mark.timeout(600)  # Any of them may be the one that waits for the compiler.
 
-# Black is far ahead. But after most of its moves, q15 takes 24 stones that the network calls safe.
+# Black is far ahead. But after m12, among others, q15 takes 24 stones that the network calls safe.
 AMBUSH = """
 h4 i7 l15 g9 d7 p11 e9 k7 g2 k14 l14 g1 h2 a4 k13 e4 b3 c4 e6 j9 f5 i12 b6 f4 g5 h5 g4 e11 f11 h1 i2
 n10 c2 o8 j11 f13 h15 e7 d6 f6 e5 h8 k10 d8 e8 h13 g13 g10 c10 h11 f12 f10 e10 q17 k9 k16 i16 k15 j7
@@ -222,14 +222,8 @@ def test_it_keeps_its_releases_for_the_end(think):
 @pytest.mark.parametrize("seed", range(5))
 def test_it_sees_a_capture_that_the_network_overlooks(think, seed):
     def most_taken_after(move):
-        game = played("edaraz", f"{AMBUSH} {move}")
-        return max(len(played_on(game, reply).captured) for reply in game.legal_moves())
+        replies = played("edaraz", f"{AMBUSH} {move}").legal_moves()
+        return max(len(played("edaraz", f"{AMBUSH} {move} {reply}").captured) for reply in replies)
 
     assert most_taken_after("m12") == 24
     assert most_taken_after(think(played("edaraz", AMBUSH), Random(seed), playouts=40).move) < 10
-
-
-def played_on(game, move):
-    game = game.copy()
-    game.play(move)
-    return game

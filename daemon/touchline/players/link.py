@@ -97,7 +97,7 @@ class Link:
         self.sent = self.arrived = looked = now = time.now()
         unsent = self._write(requests)
         time.watch(channel, now + limit)
-        is_late = is_extended = False
+        is_instant, is_late, is_extended = self._is_instant, False, False
         try:
             while unsent or len(conversation.replies) < count:
                 if is_late and starvation:
@@ -106,11 +106,10 @@ class Link:
                     time.watch(channel, self.sent + limit)
                 if is_late or not conversation.can_finish():
                     raise await self._explain(allowance, is_unread=bool(unsent))
-                may_block = self._is_instant and time.may_block(now)
                 try:
                     if unsent:
                         unsent = await self._write_later(unsent)
-                    elif not (may_block and channel.wait_an_instant()):
+                    elif not (is_instant and time.may_block(now) and channel.wait_an_instant()):
                         await wait_readable(channel.source)
                 except trio.ClosedResourceError:
                     pass  # Woken by the timekeeper, or by a death.
